@@ -98,16 +98,15 @@ def _holds_times(index: Any) -> bool:
     return values.inferred_type in _TIMES
 
 
-def missing_dates(data: Any) -> np.ndarray | None:
-    """Mark the gaps in data that is all dates or durations; None for other data or no gaps."""
+def missing_dates(data: Any) -> np.ndarray:
+    """Mark the gaps in data that is all dates or durations. In other data, nothing is marked."""
     is_table = hasattr(data, "columns") and hasattr(data, "dtypes")
     for dtype in data.dtypes if is_table else [getattr(data, "dtype", None)]:
         is_polars_date = getattr(dtype, "is_temporal", bool)()
         if getattr(dtype, "kind", "") not in ("m", "M") and not is_polars_date:
-            return None
+            return np.zeros(0, bool)
     values = data if is_pandas(data) else np.asarray(data)
-    is_missing = np.asarray(values != values)
-    return is_missing if is_missing.any() else None
+    return np.asarray(values != values)
 
 
 def gaps_as_nan(data: Any) -> Any:
@@ -115,7 +114,7 @@ def gaps_as_nan(data: Any) -> Any:
     if np.ma.is_masked(data):
         return data.astype(float).filled(np.nan)
     is_missing = missing_dates(data)
-    return data if is_missing is None else np.where(is_missing, np.nan, 0.0)
+    return np.where(is_missing, np.nan, 0.0) if is_missing.any() else data
 
 
 def check_same_index(named: dict[str, Any]) -> None:
@@ -135,11 +134,8 @@ def check_weights(sample_weight: Any) -> np.ndarray:
     if weights.dtype.kind not in "biufO" or weights.shape[:1] != (weights.size,):
         raise ValueError("sample_weight must hold one number for each row.")
     weights = weights.astype(float).ravel()
-    if (is_bad := ~np.isfinite(weights) | (weights < 0)).any():
-        rows = name_rows(np.flatnonzero(is_bad))
-        raise ValueError(
-            f"sample_weight is negative, NaN or infinite in {rows}. Drop or mend them."
-        )
+    is_bad = ~np.isfinite(weights) | (weights < 0)
+    refuse_rows(is_bad, "sample_weight is negative, NaN or infinite", "Drop or mend them.")
     if not weights.any():
         raise ValueError("sample_weight is zero in every row. Give some rows a weight.")
     return weights
@@ -159,15 +155,17 @@ def label_codes(name: str, labels: Any) -> tuple[np.ndarray, np.ndarray]:
     # Through object, because NumPy turns a NaN in a list of strings into the text "nan".
     is_text = values.dtype.kind in "US"
     codes, _ = pd.factorize(np.asarray(labels, object).ravel() if is_text else values, sort=True)
-    if (codes < 0).any():
-        raise ValueError(
-            f"{name} has no label in {name_rows(np.flatnonzero(codes < 0))}. "
-            "Fill in the labels or drop those rows."
-        )
+    refuse_rows(codes < 0, f"{name} has no label", "Fill in the labels or drop those rows.")
     return values[np.unique(codes, return_index=True)[1]], codes
 
 
-def name_rows(rows: Iterable[int], most: int = 50) -> str:
+def refuse_rows(is_bad: np.ndarray, problem: str, advice: str) -> None:
+    """Raise an error that names the bad rows, if there are any. In a table, one cell is enough."""
+    if is_bad.any():
+        raise ValueError(f"{problem} in {name_rows(np.unique(is_bad.nonzero()[0]))}. {advice}")
+
+
+def name_rows(rows: Iterable[int], most: int = 200) -> str:
     """Name row positions for a message, such as ``2 rows (3, 17; counting from 0)``."""
     positions = [str(row) for row in rows]
     if len(positions) == 1:

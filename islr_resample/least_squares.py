@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .checks import check_same_index, gaps_as_nan, is_pandas, name_rows
+from .checks import check_same_index, gaps_as_nan, is_pandas, refuse_rows
 
 # A direction this much weaker than the strongest, among columns of equal length, is rounding.
 RANK_TOLERANCE = 1e-11
@@ -21,11 +21,7 @@ class LeastSquaresFit(NamedTuple):
     slopes: np.ndarray
     lengths: np.ndarray
     span: np.ndarray
-
-    @property
-    def rank(self) -> int:
-        """The number of independent columns."""
-        return len(self.span)
+    rank: int  # The number of independent columns.
 
 
 def centre(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -58,7 +54,7 @@ def fit_least_squares(
     is_real = strengths > RANK_TOLERANCE * strengths.max(initial=0) + abs(directions) @ rounding
     span = directions[is_real]
     slopes = ((y @ scores)[is_real] / strengths[is_real]) @ span / lengths
-    return LeastSquaresFit(x_mean, float(y_mean), slopes, lengths, span)
+    return LeastSquaresFit(x_mean, float(y_mean), slopes, lengths, span, len(span))
 
 
 def ols_coefficients(X: Any, y: Any) -> Any:
@@ -95,9 +91,8 @@ def ols_coefficients(X: Any, y: Any) -> Any:
             f"X has shape {columns.shape} and y {response.shape}: give one y for each row of X."
         )
     columns, response = columns.reshape(n_rows, -1), response.ravel()
-    if not (np.isfinite(columns).all() and np.isfinite(response).all()):
-        rows = np.flatnonzero(~(np.isfinite(columns).all(axis=1) & np.isfinite(response)))
-        raise ValueError(f"X or y is NaN or infinite in {name_rows(rows)}. Drop or fill them.")
+    is_finite = np.isfinite(columns) & np.isfinite(response)[:, None]
+    refuse_rows(~is_finite, "X or y is NaN or infinite", "Drop or fill them.")
     fit = fit_least_squares(columns, response, relative_rounding(columns))
     if fit.rank < columns.shape[1]:
         raise ValueError(

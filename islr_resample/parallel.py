@@ -42,15 +42,12 @@ def count_workers(n_jobs: int | None) -> int:
 def with_progress(results: Iterable[T], *, total: int, unit: str) -> Iterator[T]:
     """Pass results on, with a bar after two seconds."""
     remaining, start = iter(results), time.monotonic()
+    is_wanted = os.environ.get("ISLR_RESAMPLE_PROGRESS") != "0"
     for done, result in enumerate(remaining, 1):
         yield result
         is_slow = time.monotonic() - start > SECONDS_BEFORE_PROGRESS
-        if is_slow and done < total and wants_progress():
+        # A downloaded notebook may run where tqdm is not installed.
+        if is_slow and done < total and is_wanted and find_spec("tqdm"):
             from tqdm.auto import tqdm
 
             yield from tqdm(remaining, total=total, initial=done, unit=unit, leave=False)
-
-
-def wants_progress() -> bool:
-    """Say whether to draw a bar. A downloaded notebook may run where tqdm is not installed."""
-    return os.environ.get("ISLR_RESAMPLE_PROGRESS") != "0" and find_spec("tqdm") is not None

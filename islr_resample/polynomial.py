@@ -43,6 +43,16 @@ class NewtonBasis:
             terms[power] *= terms[power - 1]
         return terms.reshape(-1, columns.shape[1])
 
+    @np.errstate(all="ignore")  # Raw powers may overflow where the products do not.
+    def to_raw_powers(self, slopes: np.ndarray) -> np.ndarray:
+        """Multiply out a sum of the products: a line for each power from 0, by column of X."""
+        roots, scales = self.roots[..., 0], self.scales[:, 0]
+        powers = np.zeros((len(roots) + 1, len(scales)))
+        for root, slope in zip(roots[::-1], slopes.reshape(roots.shape)[::-1], strict=True):
+            powers[0] += slope  # Horner's rule: add the slope, then multiply by (x - root) / scale.
+            powers = (np.roll(powers, 1, axis=0) - root * powers) / scales
+        return powers
+
 
 class PolynomialRegression(RegressorMixin, BaseEstimator):
     """Least squares on the powers of each column, with an intercept and no interactions.
@@ -98,32 +108,14 @@ class PolynomialRegression(RegressorMixin, BaseEstimator):
         self._origin = float(y[0])
         self._rounding = np.outer(np.arange(1, self.degree + 1) ** 2, relative_rounding(X)).ravel()
         y = y.astype(np.float64) - self._origin
-        self._fit = fit_least_squares(terms, y, self._rounding, weights)
+        self._fit = fit = fit_least_squares(terms, y, self._rounding, weights)
         self._is_unseen = ~terms.any(axis=0)
-        self.rank_ = self._fit.rank
+        powers = self._basis.to_raw_powers(fit.slopes)
+        self.coef_, self.rank_ = powers[1:].ravel(), fit.rank
+        self.intercept_ = float(
+            self._origin + fit.y_mean - fit.x_mean @ fit.slopes + sum(powers[0])
+        )
         return self
-
-    @property
-    def coef_(self) -> np.ndarray:
-        """The coefficients of the raw powers."""
-        return self._raw_powers()[1:].ravel()
-
-    @property
-    def intercept_(self) -> float:
-        """The fitted value where every column is 0."""
-        constant, fit = self._raw_powers()[0].sum(), self._fit
-        return float(self._origin + fit.y_mean - fit.x_mean @ fit.slopes + constant)
-
-    def _raw_powers(self) -> np.ndarray:
-        """Multiply out the fitted products: a line for each power from 0, by column of X."""
-        check_is_fitted(self)
-        roots, scales = self._basis.roots[..., 0], self._basis.scales[:, 0]
-        powers = np.zeros((len(roots) + 1, len(scales)))
-        slopes = self._fit.slopes.reshape(roots.shape)
-        for root, slope in zip(roots[::-1], slopes[::-1], strict=True):
-            powers[0] += slope  # Horner's rule: add the slope, then multiply by (x - root) / scale.
-            powers = (np.roll(powers, 1, axis=0) - root * powers) / scales
-        return powers
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the fitted polynomial at each row of X."""

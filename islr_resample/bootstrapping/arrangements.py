@@ -1,6 +1,5 @@
 """The ways in which a permutation test can rearrange the data: at random, or every one in turn."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice, product
 from operator import length_hint
@@ -41,8 +40,6 @@ def arrange(
     if is_pooled:
         return _pool(samples, are_pairs=permutation_type == "samples")
 
-    for sample in samples:
-        sample.index = "fixed"
     labels = np.zeros(checked.n, np.int64)  # Rows of the first member that are equal get one code.
     for column in samples[0].columns():
         labels = value_codes(labels.astype(np.int64) * checked.n + value_codes(column.values))
@@ -73,14 +70,12 @@ def _pool(samples: list[Sample], are_pairs: bool) -> tuple[Data, "Arrangements"]
         raise ValueError(f'"independent" needs two or more samples. {ASK_FOR_TYPE}')
     if len(parts) == 1:  # Swapping a value with its negative flips its sign.
         parts, sizes = [parts[0], -1 * parts[0]], 2 * sizes
-    pooled = copy.copy(samples[0])
-    pooled.n, pooled.index = sum(sizes), "fresh"
     if all(sample.is_pandas for sample in samples):
         import pandas as pd
 
-        pooled.values = pd.concat(parts)
+        pooled = Sample(pd.concat(parts))
     else:
-        pooled.values, pooled.is_pandas = np.concatenate(parts), False
+        pooled = Sample(np.concatenate(parts))
         pooled.is_list = all(sample.is_list for sample in samples)
     pair_of_row = np.arange(pooled.n) % sizes[0]
     scheme = (Strata(pair_of_row) if are_pairs else Rows()).fit([pooled])
@@ -91,6 +86,8 @@ def _pool(samples: list[Sample], are_pairs: bool) -> tuple[Data, "Arrangements"]
 class Shuffled(Data):
     """Data in which the row numbers move the first sample, and the others stay in place."""
 
+    index = "fixed"
+
     def rows_by_sample(self, batch: Batch) -> list[tuple[Sample, Batch]]:
         first, *rest = self.samples
         in_place = np.tile(np.arange(self.n), (len(batch), 1))
@@ -99,6 +96,8 @@ class Shuffled(Data):
 
 class Pooled(Data):
     """One pool of rows. The first row numbers make the first sample, the next the second."""
+
+    index = "fresh"
 
     def __init__(self, pool: Sample, sizes: list[int]) -> None:
         super().__init__([pool], [pool.n])

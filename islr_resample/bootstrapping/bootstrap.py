@@ -106,34 +106,34 @@ def bootstrap(
 
     is_plain = method == "plain"
     shortcut = None if is_plain or se else find_shortcut(stat, scheme)
-    if shortcut:
-        stat.is_random = False  # We know this function, so `interval` need not test it for that.
-    else:
+    if not shortcut:
         stats = [stat, se] if se else [stat]
         inputs.prepare_calls(stats, scheme, n_jobs, has_copies=True, is_plain=is_plain)
     scheme = choose_block_length(stat, scheme, shortcut)
 
     rng = np.random.default_rng(rng)
     # Starting from a copy of the generator gives the standard error function the same resamples.
-    errors = _run_loop(se, scheme, n_resamples, copy.deepcopy(rng), is_plain) if se else None
+    errors = _run_loop(se, scheme, n_resamples, copy.deepcopy(rng)) if se else None
     if shortcut:
-        method, replicates = shortcut.name, shortcut.replicates(n_resamples, FastGenerator(rng))
+        stat.method = shortcut.name
+        replicates = shortcut.replicates(n_resamples, FastGenerator(rng))
     else:
-        method = "plain" if is_plain else "vectorized" if stat.is_vectorized else "batched"
-        replicates = _run_loop(stat, scheme, n_resamples, rng, is_plain)
+        replicates = _run_loop(stat, scheme, n_resamples, rng)
 
     advice = "" if scheme.strata else " If a rare class is missing, Strata(labels) keeps it in."
     stat.check_finite(replicates, "resamples", advice)
     replicates = np.asfortranarray(replicates)  # Stored by column, which is how it is read.
     # The plain method promises SciPy's replicates to the last digit, so it changes fewer of them.
     diagnostics.restore_ties(replicates, stat.estimate, only_if_constant=is_plain)
+    if isinstance(scheme, Clusters) and not shortcut:
+        diagnostics.refuse_merged_copies(stat, scheme, replicates)
     diagnostics.warn_of_extremes(stat.estimate, replicates)
     return BootstrapResult(
         estimate=stat.restore(stat.estimate),
         standard_error=stat.restore(intervals.standard_deviation(replicates)),
         bias=stat.restore((replicates - stat.estimate).mean(axis=0)),
         bootstrap_distribution=stat.restore(replicates),
-        method=method,
+        method=stat.method,
         scheme=scheme,
         _statistic=stat,
         _replicates=replicates,
@@ -142,14 +142,12 @@ def bootstrap(
     )
 
 
-def _run_loop(
-    statistic: Statistic, scheme: Scheme, count: int, rng: np.random.Generator, is_plain: bool
-) -> np.ndarray:
+def _run_loop(stat: Statistic, scheme: Scheme, count: int, rng: np.random.Generator) -> np.ndarray:
     """Draw `count` resamples, and return the statistic of each."""
-    if is_plain:  # Use the random numbers in the order that a loop written by hand uses them.
-        return statistic.on_resamples(lambda batch: [scheme.draw(1, rng)[0] for _ in batch], count)
+    if stat.method == "plain":  # Use the random numbers in the order that a loop by hand uses them.
+        return stat.on_resamples(lambda batch: [scheme.draw(1, rng)[0] for _ in batch], count)
     fast = FastGenerator(rng)
-    return statistic.on_resamples(lambda batch: scheme.draw(len(batch), fast), count)
+    return stat.on_resamples(lambda batch: scheme.draw(len(batch), fast), count)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -233,10 +231,6 @@ class BootstrapResult(Estimate):
         stat, count, tail = self._statistic, len(self._replicates), (1 - confidence_level) / 2
         if method == "expanded":
             diagnostics.check_bootstrap(stat, self.scheme, self._replicates)
-            # A statistic that has a shortcut never groups its rows, so it cannot merge clusters.
-            may_merge = isinstance(self.scheme, Clusters) and not self._jackknife.has_formula
-            if may_merge and self._jackknife.is_available(most_calls=count):
-                diagnostics.refuse_merged_copies(stat, self.scheme, self._jackknife.shifts)
         limits = [self._limits(method, component, tail) for component in range(len(stat.estimate))]
         diagnostics.warn_of_extremes(stat.estimate, self._replicates)
         if method != "normal" and count < (needed := round(FEWEST_IN_TAIL / tail) - 1):

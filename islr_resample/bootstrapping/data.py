@@ -24,14 +24,12 @@ class Column(NamedTuple):
     name: object
     values: np.ndarray
     overwrite: Callable[[Table, np.ndarray], Table]
+    is_index_level: bool = False
 
 
 class Sample:
     """One argument of the statistic. It is copied, so neither we nor the user can spoil it."""
 
-    # What a resample's pandas index is: "carried" along with the rows, "fresh" (0, 1, 2, ...),
-    # or "fixed" in its original order while the values move.
-    index = "carried"
     # The columns that name clusters or dates. They are renumbered in each resample.
     label_columns: Sequence[Column] = ()
 
@@ -51,7 +49,7 @@ class Sample:
             self.values = values.astype(_wide_dtype(values) or values.dtype, order="C")
         self.n, self.is_vector = self.values.shape[0], len(self.values.shape) == 1
 
-    def take(self, batch: Batch, labels: np.ndarray | None) -> Sequence[Table]:
+    def take(self, batch: Batch, labels: np.ndarray | None, index: str) -> Sequence[Table]:
         """Return each resample in the user's own type, with `labels` in its label columns."""
         # Selecting rows is slow and slicing is quick, so select the whole batch and then slice it.
         rows = batch.ravel() if isinstance(batch, np.ndarray) else np.concatenate(batch)
@@ -69,10 +67,11 @@ class Sample:
         else:
             by_position = taken.iloc if self.is_pandas else taken
             resamples = [by_position[a:b] for a, b in pairwise([0, *accumulate(map(len, batch))])]
-        if self.is_pandas and self.index != "carried":
+        is_index_renumbered = any(column.is_index_level for column in self.label_columns)
+        if self.is_pandas and index != "carried" and not is_index_renumbered:
             import pandas as pd
 
-            whole = self.values.index if self.index == "fixed" else pd.RangeIndex(self.n)
+            whole = self.values.index if index == "fixed" else pd.RangeIndex(self.n)
             for each in resamples:
                 each.index = whole if len(each) == self.n else pd.RangeIndex(len(each))
         return [each.tolist() for each in resamples] if self.is_list else resamples
@@ -116,7 +115,7 @@ class Sample:
         """Return the levels of a pandas index, as if they were columns."""
         levels = [] if not self.is_pandas else self.values.index.to_frame().items()
         return [
-            Column(name, np.asarray(level), partial(_overwrite_level, position))
+            Column(name, np.asarray(level), partial(_overwrite_level, position), True)
             for position, (name, level) in enumerate(levels)
         ]
 
@@ -128,6 +127,9 @@ class Data:
     with sizes 3 and 2, the rows 3 and 4 are those of the second sample.
     """
 
+    # What a resample's pandas index is: "carried" along with the rows, "fresh" (0, 1, 2, ...),
+    # or "fixed" in its original order while the values move.
+    index = "carried"
     clusters: Any = None  # The `Groups` of rows that the label columns name, if there are any.
 
     def __init__(self, samples: list[Sample], sizes: list[int]) -> None:
@@ -139,7 +141,7 @@ class Data:
         """Return, for each argument of the statistic, its value in every resample."""
         if labels is None and self.clusters:
             labels = np.concatenate([self.clusters.number_copies(rows) for rows in batch])
-        return [sample.take(rows, labels) for sample, rows in self.rows_by_sample(batch)]
+        return [s.take(rows, labels, self.index) for s, rows in self.rows_by_sample(batch)]
 
     def rows_by_sample(self, batch: Batch) -> list[tuple[Sample, Batch]]:
         """Match each sample with its own row numbers, counted from its own first row."""
@@ -152,6 +154,15 @@ class Data:
             else:
                 parts.append([rows[(start <= rows) & (rows < end)] - start for rows in batch])
         return list(zip(self.samples, parts, strict=True))
+
+    def lower_and_upper_halves(self) -> list[np.ndarray]:
+        """Return resamples that hold the smaller half of a sample's values twice, or the larger."""
+        orders = [np.argsort(np.asarray(sample.values)) for sample in self.samples]
+        halves = [np.repeat(o[::step], 2)[: len(o)] for step in (1, -1) for o in orders]
+        if not self.are_independent:
+            return halves
+        starts = np.repeat([start for start, _ in self.spans], self.sizes)
+        return list(np.concatenate(halves).reshape(2, -1) + starts)
 
     def shuffled_rows(self) -> np.ndarray:
         """Return every row once, in a fixed order that has nothing to do with their own."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..checks import warn
-from .data import Sample, value_codes
+from .data import Data, value_codes
 from .intervals import bias_correction
 from .schemes import Scheme
 from .statistic import Statistic
@@ -11,14 +11,11 @@ from .statistic import Statistic
 # BCa's z0 is rarely this far from 0 in a sound bootstrap. It puts 84% of replicates on one side.
 LARGEST_Z0 = 1
 
-# One of the groups that a statistic may compare, such as an arm of a trial: its row numbers, and
-# the values of each column in those rows.
-Arm = tuple[np.ndarray, list[np.ndarray]]
-
 
 def check_bootstrap(statistic: Statistic, scheme: Scheme, replicates: np.ndarray) -> None:
     """Refuse the default interval if the replicates cannot stand for the sampling distribution."""
-    if statistic.is_random:
+    # A random function would have no shortcut, and would have failed the trial of `axis`.
+    if statistic.method in ("plain", "batched") and statistic.is_random:
         raise ValueError(
             "The statistic gives different values on the same data, so there is no one estimate to "
             'correct the interval by. If it is meant to be random, use .interval("percentile"). '
@@ -53,90 +50,93 @@ def _refuse_no_variation(statistic: Statistic, scheme: Scheme, replicates: np.nd
     also be the same in every resample, but rightly so: `_can_move` tells the two apart.
     """
     advice = "For a proportion, use the exact interval: scipy.stats.binomtest(k, n).proportion_ci()"
+    data, arms = statistic.data, _arms(statistic.data, scheme)
     is_constant = (replicates == replicates[0]).all(axis=0)
-    arms = _arms(statistic, scheme, or_all_rows=is_constant.any())
-    if is_constant.any():
-        is_stuck = is_constant & ~np.any([_can_move(statistic, arm) for arm in arms], axis=0)
-        if is_stuck.any():
-            raise ValueError(
-                f"No resample can change {_name(statistic, is_stuck.argmax())}, so the interval "
-                f"would claim certainty. {advice}. Leave out a value that is constant by design."
-            )
+    if is_constant.any() and (is_stuck := is_constant & ~_can_move(statistic, arms)).any():
+        raise ValueError(
+            f"No resample can change {_name(statistic, is_stuck.argmax())}, so the interval "
+            f"would claim certainty. {advice}. Leave out a value that is constant by design."
+        )
+    if len(arms) == 1:
+        return
     # Now look for one arm without variation, as in 3 of 100 against 0 of 100. Some columns, such as
     # the label, are constant in both arms. So suspect an arm that has more of them than the other.
-    n_constant = [sum(np.ptp(column) == 0 for column in columns) for _, columns in arms]
-    for arm, count in zip(arms, n_constant, strict=True):
-        if count == min(n_constant) or _can_move(statistic, arm, statistic.estimate).any():
+    n_constant = [sum(np.ptp(column) == 0 for column in _columns(data, rows)) for rows in arms]
+    for rows, count in zip(arms, n_constant, strict=True):
+        if count == min(n_constant) or _can_move(statistic, [rows], statistic.estimate).any():
             continue
         # It does no harm if the statistic ignores that arm, as recall ignores the negative class.
-        if statistic.is_changed_by(np.delete(np.arange(statistic.data.n), arm[0])):
+        if statistic.is_changed_by(np.delete(np.arange(data.n), rows)):
             raise ValueError(
-                f"All {len(arm[0])} rows of one group have the same outcome, so the interval would "
+                f"All {len(rows)} rows of one group have the same outcome, so the interval would "
                 f"treat that group as certain. {advice}; to compare two, scipy.stats.fisher_exact."
             )
 
 
-def refuse_merged_copies(statistic: Statistic, scheme: Scheme, shifts: np.ndarray) -> None:
-    """Refuse the default interval if leaving a cluster out matters, but drawing it often does not.
+def refuse_merged_copies(statistic: Statistic, scheme: Scheme, replicates: np.ndarray) -> None:
+    """Refuse a statistic that varies with which clusters are drawn, but not with how often.
 
-    That happens when the statistic groups by an id that the copies of a cluster share.
+    That happens when it groups by an id that the copies of a cluster share. It is also true of a
+    maximum, whose replicates all lie on one side, and which gets a warning of its own.
     """
-    n, estimate, spreads = scheme.n_units, statistic.estimate, np.ptp(shifts, axis=0)
-    for component in np.flatnonzero(spreads > 1e-9 * np.abs(estimate)):
-        # Add n copies of each cluster in turn. A sound statistic nearly always moves at the first.
-        values = (statistic.attempt(scheme.rows_in(np.r_[:n, [unit] * n])) for unit in range(n))
-        if all(abs(value - estimate)[component] <= 1e-6 * spreads[component] for value in values):
+    n, estimate, spreads = scheme.n_units, statistic.estimate, np.ptp(replicates, axis=0)
+    is_two_sided = (replicates < estimate).any(axis=0) & (replicates > estimate).any(axis=0)
+    for component in np.flatnonzero(is_two_sided):
+        # Keep every cluster, and add n copies of one of them, or of a hundredth of them if there
+        # are many. Do that for each in turn. A sound statistic nearly always moves at the first.
+        tilts = (np.r_[:n, np.resize(few, n)] for few in np.array_split(range(n), min(n, 100)))
+        values = (statistic.attempt(scheme.rows_in(units)) for units in tilts)
+        if all(abs(value - estimate)[component] <= 1e-7 * spreads[component] for value in values):
             raise ValueError(
                 f"A cluster that is drawn twice counts only once in {_name(statistic, component)}. "
                 'If it groups by other ids, group by the labels too, as with Clusters("user") and '
-                'groupby(["user", "visit"]). A minimum or maximum has no sound interval.'
+                'groupby(["user", "visit"]).'
             )
 
 
-def _arms(statistic: Statistic, scheme: Scheme, or_all_rows: bool) -> list[Arm]:
-    """Return the groups that may be compared: independent samples, two strata or two labels.
+def _arms(data: Data, scheme: Scheme) -> list[np.ndarray]:
+    """Return the rows of each group that a statistic may compare, such as the arms of a trial.
 
-    If there are none, `or_all_rows` asks for all the rows as a single group.
+    Those are independent samples, two strata, or two labels. Otherwise all the rows are one group.
     """
-    data = statistic.data
-    if data.are_independent:
-        spans = zip(data.spans, data.samples, strict=True)
-        return [(np.arange(*span), _numeric_columns(sample)) for span, sample in spans]
-    has_two_strata = scheme.strata and len(scheme.strata) == 2
-    if not (has_two_strata or or_all_rows or len(data.samples) > 1 and data.samples[0].is_vector):
-        return []
-    columns = [column for sample in data.samples for column in _numeric_columns(sample)]
-    labels = columns[0]
-    if scheme.strata and has_two_strata:
-        labels = scheme.strata.codes[scheme.units.codes] if scheme.units else scheme.strata.codes
-    arms = [np.flatnonzero(labels == label) for label in {labels.min(), labels.max()}]
-    if sum(map(len, arms)) < data.n:  # There are more than two labels.
-        arms = [np.arange(data.n)] if or_all_rows else []
-    return [(rows, [column[rows] for column in columns]) for rows in arms]
+    if data.are_independent or (scheme.strata and len(scheme.strata) == 2):
+        return [scheme.rows_in(units) for units in scheme.units_by_stratum()]
+    if len(data.samples) > 1 and data.samples[0].is_vector:
+        labels = _as_numbers(data.samples[0].columns()[0].values)
+        arms = [np.flatnonzero(labels == label) for label in (labels.min(), labels.max())]
+        if sum(map(len, arms)) == data.n:
+            return arms
+    return [np.arange(data.n)]
 
 
-def _numeric_columns(sample: Sample) -> list[np.ndarray]:
-    columns = [column.values for column in sample.columns()]
-    return [np.nan_to_num(1 * c) if c.dtype.kind in "biuf" else value_codes(c) for c in columns]
+def _columns(data: Data, rows: np.ndarray) -> list[np.ndarray]:
+    """Return the values that every column has in these rows."""
+    samples = [(sample, own) for sample, (own,) in data.rows_by_sample([rows]) if len(own)]
+    return [_as_numbers(c.values[own]) for sample, own in samples for c in sample.columns()]
 
 
-def _can_move(statistic: Statistic, arm: Arm, *others: np.ndarray) -> np.ndarray:
+def _as_numbers(values: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(1 * values) if values.dtype.kind in "biuf" else value_codes(values)
+
+
+def _can_move(statistic: Statistic, arms: list[np.ndarray], *others: np.ndarray) -> np.ndarray:
     """Tell, for each component, whether it matters which of an arm's rows are drawn most often.
 
-    Add so many copies of a row that they outnumber the rest, for each column's least and greatest
-    value in turn. A tied median follows them. A share of 30 in 30 stays at 1. The results are
-    compared with each other, and with any `others`.
+    Add so many copies of a row that they outnumber the rest of its arm, for each column's least and
+    greatest value in turn. A tied median follows them. A share of 30 in 30 stays at 1. The results
+    are compared with each other, and with any `others`.
     """
-    (rows, columns), data, values = arm, statistic.data, list(others)
-    n_copies = 2 * len(rows)
-    for row in {rows[end(column)] for column in columns for end in (np.argmin, np.argmax)}:
-        after = rows[-1] + 1 if data.are_independent else data.n
-        tilted = np.insert(np.arange(data.n), after, np.full(n_copies, row))
+    data, can_move = statistic.data, np.zeros(len(statistic.estimate), bool)
+    for rows in arms:
+        extremes = {rows[end(c)] for c in _columns(data, rows) for end in (np.argmin, np.argmax)}
+        n_copies = 2 * len(rows)
         # Where clusters are labelled, each copy is a cluster of its own.
         labels = data.clusters and np.r_[data.clusters.codes, len(data.clusters) + np.r_[:n_copies]]
-        values.append(statistic.attempt(tilted, labels))
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)  # These skip a failure's NaN.
-    return highest - lowest > 1e-12 * np.abs(highest)
+        tilts = (np.r_[: data.n, np.full(n_copies, row)] for row in extremes)
+        values = [*others, *(statistic.attempt(tilted, labels) for tilted in tilts)]
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)  # Skip a failure's NaN.
+        can_move |= highest - lowest > 1e-12 * np.abs(highest)
+    return can_move
 
 
 def _name(statistic: Statistic, component: int | np.intp) -> str:
@@ -194,8 +194,7 @@ def _jumps(statistic: Statistic, scheme: Scheme, component: int, shifts: np.ndar
         # Either it is constant, or ties hide every jump. Samples of only three rows show which.
         rng, spans = np.random.default_rng(0), statistic.data.spans
         small = (np.concatenate([rng.integers(*span, 3) for span in spans]) for _ in range(20))
-        values = [statistic.attempt(rows.astype(np.intp))[component] for rows in small]
-        return bool(np.fmax.reduce(np.abs(values - estimate)) > rounding)
+        return any(abs(statistic.attempt(rows)[component] - estimate) > rounding for rows in small)
     if is_moved.sum() <= 2:
         return n >= 5  # Only the one or two rows that hold an extreme can move it.
     jumps, counts = np.unique(shifts[is_moved], return_counts=True)

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from contextlib import suppress
 
 import numpy as np
 
@@ -104,54 +105,48 @@ def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
 def prepare_calls(
     stats: list[Statistic], scheme: Scheme, n_jobs: int | None, *, has_copies: bool, is_plain: bool
 ) -> None:
-    """Before the loop, decide what index and labels a resample has, and how to call the statistic.
+    """Before the loop, decide what labels and index a resample has, and how to call the statistic.
 
     `stats` holds the statistic, and any standard error function. `has_copies` says whether a
-    resample can hold a row twice, as in the bootstrap but not in the jackknife.
+    resample can hold a row twice, as in the bootstrap but not in the jackknife. Two copies of a row
+    or cluster must count as two, so they should not share a label. But new labels are only safe if
+    the statistic does not depend on the old ones.
     """
-    if scheme.clusters:  # Labels that must be renumbered rule out vectorizing, so they come first.
-        _prepare_labels(stats, scheme, has_copies)
-    prepare_loop(stats, n_jobs, may_vectorize=not is_plain)
-    if not scheme.clusters and not stats[0].is_vectorized:  # A vectorized call gets no index.
-        _prepare_labels(stats, scheme, has_copies)
-
-
-def _prepare_labels(statistics: list[Statistic], scheme: Scheme, has_copies: bool) -> None:
-    """Settle the pandas index and the clusters' labels that resamples get.
-
-    Two copies of a row or cluster must count as two, so they should not share a label. But new
-    labels are only safe if the `statistics`, which share their data, do not depend on the old.
-    """
-    data, clusters = statistics[0].data, scheme.clusters if has_copies else None
-    indexed = []  # The pandas samples whose index is not renumbered as the clusters' labels.
-    for sample in data.samples:
-        levels: list[Column] = []
-        if clusters:
-            levels = [c for c in sample.index_levels() if _holds_labels(c, clusters, scheme)]
-            columns = [c for c in sample.columns() if _holds_labels(c, clusters, scheme)]
-            sample.label_columns = columns + levels
-        if sample.is_pandas and not levels:
-            indexed.append(sample)
-    if indexed and not any(_reads_index(statistic, indexed) for statistic in statistics):
-        _set_index(indexed, "fresh")
-    elif indexed and scheme.is_serial and has_copies:
+    data = stats[0].data
+    if scheme.clusters and has_copies:
+        _renumber_clusters(stats, scheme.clusters, scheme)
+    prepare_loop(stats, n_jobs, is_plain=is_plain)
+    if stats[0].method == "vectorized" or not any(sample.is_pandas for sample in data.samples):
+        return  # The statistic gets no index.
+    if not any(map(_reads_index, stats)):
+        data.index = "fresh"
+    elif scheme.is_serial and has_copies:
         raise ValueError(
             "The statistic reads the index, and a block's dates could either move with it or stay "
             "in place. To move them, put what it reads in a column. To keep them in place, begin "
             "the statistic with .set_axis(dates)."
         )
-    if clusters and any(sample.label_columns for sample in data.samples):
-        # Try other labels on the data: each cluster takes the next one's number. A panel's dates
-        # are numbered in order, because a statistic of a time series may rely on that order.
-        renamed = clusters.codes if scheme.is_serial else (clusters.codes + 1) % len(clusters)
-        if any(s.is_changed_by(np.arange(data.n), renamed) and not s.is_random for s in statistics):
-            raise ValueError(
-                "The statistic changes when the clusters, or a panel's dates, are renamed. They "
-                "must be, or two copies of one would merge. Put what it needs from them in a "
-                "column of its own, as in table.assign(weight=table.user.map(weights)), and name "
-                'the column of labels, as in Clusters("user").'
-            )
-        data.clusters = clusters
+
+
+def _renumber_clusters(stats: list[Statistic], clusters: Groups, scheme: Scheme) -> None:
+    """Find the columns that hold the clusters' labels, so that each resample gets new ones."""
+    data = stats[0].data
+    for sample in data.samples:
+        columns = sample.columns() + sample.index_levels()
+        sample.label_columns = [c for c in columns if _holds_labels(c, clusters, scheme)]
+    if not any(sample.label_columns for sample in data.samples):
+        return
+    # Try other labels on the data: each cluster takes the next one's number. A panel's dates
+    # are numbered in order, because a statistic of a time series may rely on that order.
+    renamed = clusters.codes if scheme.is_serial else (clusters.codes + 1) % len(clusters)
+    if any(s.is_changed_by(np.arange(data.n), renamed) and not s.is_random for s in stats):
+        raise ValueError(
+            "The statistic changes when the clusters, or a panel's dates, are renamed. They "
+            "must be, or two copies of one would merge. Put what it needs from them in a "
+            "column of its own, as in table.assign(weight=table.user.map(weights)), and name "
+            'the column of labels, as in Clusters("user").'
+        )
+    data.clusters = clusters
 
 
 def _holds_labels(column: Column, clusters: Groups, scheme: Scheme) -> bool:
@@ -164,25 +159,22 @@ def _holds_labels(column: Column, clusters: Groups, scheme: Scheme) -> bool:
     return clusters.agree_on(codes) and codes.max() + 1 == len(clusters)
 
 
-def _reads_index(statistic: Statistic, samples: list[Sample]) -> bool:
-    """Tell whether replacing the samples' indexes by 0, 1, 2, ... changes the statistic."""
-    for rows in np.arange(statistic.data.n), statistic.data.shuffled_rows():
-        _set_index(samples, "fresh")
+def _reads_index(statistic: Statistic) -> bool:
+    """Tell whether replacing the data's index by 0, 1, 2, ... changes the statistic."""
+    data = statistic.data
+    for rows in np.arange(data.n), data.shuffled_rows():
+        data.index = "fresh"
         without_index = statistic.attempt(rows)
-        _set_index(samples, "carried")
+        data.index = "carried"
         if not np.array_equal(statistic.attempt(rows), without_index, equal_nan=True):
             # A random statistic changes anyway. It keeps any index but pandas' default one.
-            is_default = all(np.array_equal(s.values.index, range(s.n)) for s in samples)
+            indexes = [sample.values.index for sample in data.samples if sample.is_pandas]
+            is_default = all(np.array_equal(index, range(len(index))) for index in indexes)
             return not (is_default and statistic.is_random)
     return False
 
 
-def _set_index(samples: list[Sample], index: str) -> None:
-    for sample in samples:
-        sample.index = index
-
-
-def prepare_loop(statistics: list[Statistic], n_jobs: int | None, *, may_vectorize: bool) -> None:
+def prepare_loop(statistics: list[Statistic], n_jobs: int | None, *, is_plain: bool) -> None:
     """Settle how the `statistics` are called: in how many processes, and on how many resamples."""
     if count_workers(n_jobs) > 1 and any(statistic.is_random for statistic in statistics):
         n_jobs = 1
@@ -191,39 +183,27 @@ def prepare_loop(statistics: list[Statistic], n_jobs: int | None, *, may_vectori
             "this process. To use workers, fix its seed inside it, as with random_state=0."
         )
     # They must agree on this, because it sets the size of a batch, and so which rows are drawn.
-    is_vectorized = may_vectorize and all(map(_works_along_axis, statistics))
+    is_vectorized = not is_plain and all(map(_works_along_axis, statistics))
     for statistic in statistics:
-        statistic.n_jobs, statistic.is_vectorized = n_jobs, is_vectorized
-        if is_vectorized:
-            statistic.is_random = False  # Or it would not have agreed with the loop.
+        statistic.n_jobs = n_jobs
+        statistic.method = "plain" if is_plain else "vectorized" if is_vectorized else "batched"
 
 
 def _works_along_axis(statistic: Statistic) -> bool:
-    """Tell whether the function has an `axis` parameter, and agrees with the loop when given it."""
+    """Tell whether the function has an `axis` parameter, and then keeps the resamples apart."""
     data = statistic.data
     for sample in data.samples:
         is_array = type(sample.values) is np.ndarray and sample.is_vector
         if not (is_array or sample.numbers() is not None):
             return False
-    if batch_size(data.n) < 4 or data.clusters:
-        return False
-    try:
-        if "axis" not in inspect.signature(statistic.function).parameters:
-            return False
-        # Ordinary resamples share their maximum and much else, which would hide a step that forgets
-        # `axis`. So also try resamples of only the least value, the greatest, and either half.
-        # `fractions` says how far up the sorted values each row of such a resample lies.
-        fractions = np.outer([1, 0, 0.5], np.random.default_rng(0).random(data.n))
-        ranks = np.vstack([fractions, 1 - fractions]) * (np.repeat(data.sizes, data.sizes) - 1)
-        starts = np.repeat([start for start, _ in data.spans], data.sizes)
-        orders = [np.argsort(np.asarray(sample.values)) for sample in data.samples]
-        orders = [np.concatenate(orders) + starts] if data.are_independent else orders
-        trial = np.vstack([order[starts + ranks.round().astype(int)] for order in orders])
-        with warnings.catch_warnings(action="ignore"):
-            expected = statistic.on_batch(trial)
-            # A second batch of another size catches len(x), in case the first has n resamples.
-            found = np.vstack([statistic.along_axis(trial[:1]), statistic.along_axis(trial[1:])])
-    except Exception:
-        return False  # The loop will raise any error that matters.
-    rounding = 1e-13 * np.abs(np.nan_to_num(expected[0], posinf=0, neginf=0))
-    return bool(np.isclose(found, expected, rtol=1e-12, atol=rounding, equal_nan=True).all())
+    # After any error we use the loop, which will raise it again if it matters.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        takes_axis = "axis" in inspect.signature(statistic.function).parameters
+        if takes_axis and batch_size(data.n) >= 4 and not data.clusters:
+            # Ordinary resamples share their maximum and much else, which would hide a step that
+            # forgets `axis`. So we try ones that have nothing in common, together and one by one.
+            trial = np.array([np.arange(data.n), *data.lower_and_upper_halves()])
+            expected = np.vstack([statistic.estimate, *map(statistic.along_axis, trial[1:, None])])
+            rounding = 1e-12 * np.abs(expected).max(axis=0, initial=0, where=np.isfinite(expected))
+            return np.allclose(statistic.along_axis(trial), expected, 0, rounding, equal_nan=True)
+    return False

@@ -134,11 +134,16 @@ def studentized(
     return limits
 
 
-def quantiles(values: np.ndarray, levels: list[float]) -> np.ndarray:
+def quantiles(values: np.ndarray, levels: list | np.ndarray) -> np.ndarray:
     """Do what ``np.quantile`` does, in a fraction of its time on a few thousand values."""
-    ordered, positions = np.sort(values), np.multiply(levels, len(values) - 1)
-    low, high = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
-    return low + (positions % 1) * (high - low)
+    ordered, (below, above, weight) = np.sort(values), neighbouring_ranks(len(values), levels)
+    return ordered[below] + weight * (ordered[above] - ordered[below])
+
+
+def neighbouring_ranks(n: int, levels: list | np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the ranks between which NumPy interpolates each level, and the upper one's weight."""
+    position = np.multiply(levels, n - 1)
+    return np.floor(position).astype(int), np.ceil(position).astype(int), position % 1
 
 
 def standard_deviation(values: np.ndarray, ddof: int = 1) -> np.ndarray:

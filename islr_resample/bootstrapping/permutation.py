@@ -13,7 +13,7 @@ from .arrangements import arrange
 from .data import Table
 from .results import describe, frame, histogram, pick
 from .schemes import FastGenerator, Scheme
-from .shortcuts import find_null_shortcut
+from .shortcuts import null_by_subsets
 from .statistic import Function, Statistic, Value, mean_difference
 
 
@@ -99,11 +99,11 @@ def permutation_test(
 
     is_plain, rng = method == "plain", np.random.default_rng(rng)
     rng = rng if is_plain else FastGenerator(rng)
-    if not is_plain and (shortcut := find_null_shortcut(stat, arrangements.scheme, is_exact)):
-        method, null = shortcut.name, shortcut.replicates(count, rng)
+    null = None if is_plain else null_by_subsets(stat, arrangements.scheme, is_exact, count, rng)
+    if null is not None:
+        stat.method = "subsets"
     else:
-        inputs.prepare_loop([stat], n_jobs, may_vectorize=not is_plain)
-        method = "plain" if is_plain else "vectorized" if stat.is_vectorized else "batched"
+        inputs.prepare_loop([stat], n_jobs, is_plain=is_plain)
         draw = arrangements.next_in_turn if is_exact else partial(arrangements.at_random, rng)
         null = stat.on_resamples(draw, count)
 
@@ -118,7 +118,7 @@ def permutation_test(
     pvalue = _p_value(stat.estimate, null, alternative, is_exact)
     estimate, pvalue, null = map(stat.restore, (stat.estimate, pvalue, null))
     contrast = stat.describe_contrast()
-    return PermutationResult(estimate, pvalue, null, alternative, is_exact, method, contrast)
+    return PermutationResult(estimate, pvalue, null, alternative, is_exact, stat.method, contrast)
 
 
 def _p_value(

@@ -95,19 +95,15 @@ class Scheme:
     is_serial = False  # Whether neighbouring units depend on each other, as in a time series.
     # `fit` sets the rest.
     n: int  # The number of rows.
+    parts: list[Any]  # The scheme of each independent sample. Usually there is only this one.
     units: Groups | None = None  # The rows of each unit; None if every row is a unit.
     strata: Groups | None = None  # The units of each stratum; None if there is only one.
     clusters: Groups | None = None  # Rows that stay together: a cluster, or one date of a panel.
 
-    @property
-    def parts(self) -> list[Any]:
-        """The scheme of each independent sample."""
-        return [self]
-
     def fit(self, samples: list[Sample]) -> Self:
         """Return a copy that is set up for these paired samples, or refuse them."""
         fitted = copy.copy(self)
-        fitted.n = samples[0].n
+        fitted.n, fitted.parts = samples[0].n, [fitted]
         return fitted
 
     def draw(self, count: int, rng: np.random.Generator) -> Batch:
@@ -323,6 +319,8 @@ class Blocks(Scheme):
             )
         block_of_time = np.arange(n) * float(n // length) // n
         self.units = Groups(block_of_time.astype(np.intp)[panel.codes if panel else slice(None)])
+        # Every time, and then those that the last circular block wraps round to.
+        self.wrapped_times = np.arange(n + (int(length) - 1) * (self.kind == "circular")) % n
         if panel:
             # Within a block too, keep each date's rows together.
             self.units.members = panel.members
@@ -346,31 +344,20 @@ class Blocks(Scheme):
         n, length = self.n_times, self.length
         if self.kind == "stationary":
             return _draw_stationary(n, length, count, rng)
-        n_starts = n if self.kind == "circular" else n - length + 1
-        starts = rng.integers(n_starts, size=(count, math.ceil(n / length)))
-        blocks = sliding_window_view(self.wrapped_times(), length)  # Row i starts at time i.
+        blocks = sliding_window_view(self.wrapped_times, length)  # Row i starts at time i.
+        starts = rng.integers(len(blocks), size=(count, math.ceil(n / length)))
         return blocks[starts].reshape(count, -1)[:, :n]
-
-    def wrapped_times(self) -> np.ndarray:
-        """Return every time, and then those that the last circular block wraps round to."""
-        times = np.arange(self.n_times + (self.length - 1) * (self.kind == "circular"))
-        times[self.n_times :] -= self.n_times
-        return times
 
 
 class IndependentSamples(Scheme):
     """Several samples, each drawn by a scheme of its own. Each counts as a stratum."""
 
     def __init__(self, parts: list[Scheme]) -> None:
-        self._parts, self.is_serial = parts, parts[0].is_serial
+        self.parts, self.is_serial = parts, parts[0].is_serial
         *self._starts, self.n = np.cumsum([0, *(part.n for part in parts)]).tolist()
         self.strata = Groups(np.repeat(range(len(parts)), [part.n_units for part in parts]))
         if units := [part.units.codes for part in parts if part.units]:
             self.units = Groups(np.concatenate(list(map(np.add, units, self.strata.starts))))
-
-    @property
-    def parts(self) -> list[Any]:
-        return self._parts
 
     def draw(self, count: int, rng: np.random.Generator) -> Batch:
         parts = zip(self.parts, self._starts, strict=True)

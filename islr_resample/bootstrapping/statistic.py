@@ -39,7 +39,9 @@ class Statistic:
     """
 
     n_jobs: int | None = None
-    is_vectorized = False  # Whether one call, with axis=-1, can compute many resamples.
+    # How the replicates are computed: "plain" or "batched" by `on_batch`, "vectorized" by
+    # `along_axis`, or else by the shortcut of this name.
+    method = "batched"
 
     def __init__(self, function: Function, data: Data, name: str = "statistic") -> None:
         if not callable(function):
@@ -85,9 +87,10 @@ class Statistic:
         """
         # Make at least 16 batches for the loop, so that workers can share them and a progress bar
         # can move. Vectorized calls are quick, and do better with large batches.
-        most = math.ceil(count / 2) if self.is_vectorized else min(math.ceil(count / 16), 64)
+        is_vectorized = self.method == "vectorized"
+        most = math.ceil(count / 2) if is_vectorized else min(math.ceil(count / 16), 64)
+        compute = self.along_axis if is_vectorized else self.on_batch
         pieces = split_range(count, min(most, batch_size(self.data.n)))
-        compute = self.along_axis if self.is_vectorized else self.on_batch
         batches = map(choose_rows, pieces)
         try:
             done = run_tasks(compute, batches, total=len(pieces), n_jobs=self.n_jobs, unit="batch")
@@ -100,7 +103,7 @@ class Statistic:
         """Return the statistic of rows that a check has chosen, quietly: NaN if it fails."""
         with warnings.catch_warnings(action="ignore"):
             try:
-                return self.on_batch(rows[None], labels)[0]
+                return self.on_batch([rows], labels)[0]
             except Exception:
                 return np.full_like(self.estimate, np.nan)
 

@@ -17,7 +17,7 @@ from sklearn.base import BaseEstimator
 
 from ..checks import check_choice, warn
 from ..parallel import run_tasks
-from .estimators import fit_context, predict_outputs, rank_warning, undetermined_rows
+from .estimators import fit_context, predict_outputs, rank_warning
 from .inner_folds import fit_copy
 from .inputs import Data, Features, check_inputs
 from .losses import LossLike, Outputs, join_outputs
@@ -46,7 +46,6 @@ class Fit(NamedTuple):
 
     outputs: Outputs  # Its predictions for the test rows, with probabilities if those are needed.
     scores: dict[str, float] = {}  # From scorers that need the model, and not just its outputs.
-    undetermined: list[int] = []  # Test rows that least squares has no way to predict.
     warning: str = ""  # For `run_jobs` to show, since a warning in another process would be lost.
 
 
@@ -158,19 +157,10 @@ def evaluate(
 def run_jobs(jobs: Iterable[Job], total: int, data: Data, n_jobs: int | None) -> Iterator[Fit]:
     """Yield the result of each job in turn, computed here or by joblib's workers."""
     work = partial(fit_and_predict, data, sklearn.get_config())
-    undetermined, warning = [], ""
     for fit in run_tasks(work, jobs, total=total, n_jobs=n_jobs, unit="fit"):
-        undetermined += fit.undetermined
-        warning = fit.warning or warning
+        if fit.warning:
+            warn(fit.warning)
         yield fit
-    if undetermined:  # We have waited for the last fit, so as to name all such rows at once.
-        raise ValueError(
-            f"Least squares has no unique prediction for {data.name_rows(np.array(undetermined))}: "
-            "the training rows hold nothing like them, as with a rare dummy level or more terms "
-            "than distinct rows. Merge rare levels, lower the degree, or use Ridge."
-        )
-    if warning:
-        warn(warning)
 
 
 def fit_and_predict(data: Data, config: dict[str, object], job: Job) -> Fit:
@@ -186,8 +176,7 @@ def fit_and_predict(data: Data, config: dict[str, object], job: Job) -> Fit:
             for name, score in data.scores.items()
             if score.needs_model
         }
-        warning = rank_warning(model, copy_X_train) if job.is_first_fit else ""
-        return Fit(outputs, scores, undetermined_rows(model, copy_X_test, test), warning)
+        return Fit(outputs, scores, rank_warning(model, copy_X_train) if job.is_first_fit else "")
 
 
 def summarise(

@@ -78,7 +78,7 @@ def fit_context(place: str, config: dict[str, Any], check_parameters: bool = Tru
 def predict_outputs(model: Any, copy_X: Callable, classes: Any, needs: dict) -> Outputs:
     """Predict the rows that `copy_X` gives, with any other outputs that a loss or scorer needs."""
     predictions = np.asarray(model.predict(copy_X()))
-    probabilities, decisions, n_rows = None, None, len(predictions)
+    predictions, probabilities, decisions = predictions.reshape(len(predictions)), None, None
     for measure, methods in needs.items():
         if not any(hasattr(model, method) for method in methods):
             raise ValueError(
@@ -86,12 +86,15 @@ def predict_outputs(model: Any, copy_X: Callable, classes: Any, needs: dict) -> 
                 "measure, or wrap the classifier in CalibratedClassifierCV."
             )
     if "decision_function" in chain(*needs.values()) and hasattr(model, "decision_function"):
-        decisions = np.reshape(model.decision_function(copy_X()), n_rows)
+        decisions = np.reshape(model.decision_function(copy_X()), len(predictions))
     if needs and hasattr(model, "predict_proba"):
         # A class that the training rows lack gets probability 0.
-        probabilities = np.zeros((n_rows, len(classes)))
+        probabilities = np.zeros((len(predictions), len(classes)))
         probabilities[:, classes.searchsorted(model.classes_)] = model.predict_proba(copy_X())
-    return Outputs(predictions.reshape(n_rows), probabilities, decisions)
+    if isinstance(last := _unwrap(model)[0], PolynomialRegression):
+        # Where equally good fits disagree, there is no prediction. `Data.mean_loss` will say so.
+        predictions = np.where(last.is_determined(_unwrap(model, copy_X())[1]), predictions, np.nan)
+    return Outputs(predictions, probabilities, decisions)
 
 
 class WeightedPipeline(Pipeline):
@@ -136,14 +139,6 @@ def _weight_keyword(model: BaseEstimator) -> str:
             "that does, or leave the weights out."
         )
     return "sample_weight"
-
-
-def undetermined_rows(model: BaseEstimator, copy_X: Callable, test: np.ndarray) -> list[int]:
-    """Return the test rows for which a fitted `PolynomialRegression` has no unique prediction."""
-    last, _ = _unwrap(model)
-    if not isinstance(last, PolynomialRegression):
-        return []
-    return test[~last.is_determined(_unwrap(model, copy_X())[1])].tolist()
 
 
 def rank_warning(model: BaseEstimator, copy_X: Callable) -> str:

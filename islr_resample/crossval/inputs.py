@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from .. import checks
-from ..checks import gaps_as_nan, is_pandas, label_codes, name_rows
+from ..checks import gaps_as_nan, is_pandas, label_codes, name_rows, refuse_rows
 from .estimators import check_estimators
 from .losses import OF_PROBABILITIES, Loss, LossLike, Outputs, make_loss, squared_error
 from .scores import Score, Scoring, make_scores
@@ -82,6 +82,12 @@ class Data:
             residuals = np.subtract(truth, outputs.predictions, dtype=float)
             if math.isfinite(mean := float(residuals.dot(residuals)) / len(truth)):
                 return mean, None
+        if self.classes is None and (is_nan := pd.isna(outputs.predictions)).any():
+            raise ValueError(
+                f"The model has no prediction for {self.name_rows(rows[is_nan])}. Least squares has "
+                "none for a row unlike any in training, as with a rare dummy level or more terms "
+                "than distinct rows. Merge rare levels, lower the degree, or use Ridge."
+            )
         losses = self.loss(truth, outputs, self.classes)
         if not math.isfinite(mean := float(np.average(losses, weights=self.weights_of(rows)))):
             raise ValueError(
@@ -92,7 +98,7 @@ class Data:
 
     def name_rows(self, rows: np.ndarray) -> str:
         """Name rows for a message, by their positions in the user's data."""
-        return name_rows(np.unique(rows if self.positions is None else self.positions[rows]), 200)
+        return name_rows(np.unique(rows if self.positions is None else self.positions[rows]))
 
     def subset(self, rows: np.ndarray) -> Self:
         """Return a copy that holds only some of the rows."""
@@ -132,11 +138,8 @@ def check_inputs(
 
 def _check_features(X: Features, is_pairwise: bool) -> Features:
     """Return X as something with two or more rows that can be taken by position."""
-    if (is_missing := checks.missing_dates(X)) is not None:
-        raise ValueError(
-            f"X has no date in {name_rows(np.unique(is_missing.nonzero()[0]))}, which a model "
-            "would read as a huge number. Turn the dates into numbers, so that gaps are NaN."
-        )
+    advice = "A model would read that as a huge number. Turn dates into numbers, and gaps into NaN."
+    refuse_rows(checks.missing_dates(X), "X has no date", advice)
     is_list = isinstance(X, list | tuple) and len(X) > 0
     is_ragged = is_list and isinstance(X[0], list | tuple) and len(set(map(len, X))) > 1
     if sparse.issparse(X):
@@ -177,9 +180,7 @@ def _check_target(y: ArrayLike, is_classifier: bool) -> tuple[np.ndarray, np.nda
         except (TypeError, ValueError) as error:
             message = f"A regressor needs numbers in y ({error}). For labels, use a classifier."
             raise ValueError(message) from None
-    if not np.isfinite(values).all():
-        rows = name_rows(np.flatnonzero(~np.isfinite(values)))
-        raise ValueError(f"y is NaN or infinite in {rows}. Drop those rows from X and y.")
+    refuse_rows(~np.isfinite(values), "y is NaN or infinite", "Drop those rows from X and y.")
     return values.astype(float, copy=False), None
 
 
@@ -204,9 +205,7 @@ def time_codes(times: Any) -> np.ndarray:
         except ValueError:
             message = "times holds text whose order is unclear. Convert it with pd.to_datetime."
             raise ValueError(message) from None
-    if index.hasnans:
-        rows = name_rows(np.flatnonzero(index.isna()))
-        raise ValueError(f"times, or the time index, has no value in {rows}. Drop those rows.")
+    refuse_rows(index.isna(), "times, or the time index, has no value", "Drop those rows.")
     return pd.factorize(index, sort=True)[0]
 
 

@@ -118,5 +118,5 @@ def join_outputs(parts: Sequence[Outputs]) -> Outputs:
 def fold_means(values: np.ndarray, weights: np.ndarray | None, bounds: np.ndarray) -> np.ndarray:
     """Return the mean in each fold, where fold j holds ``values[bounds[j]:bounds[j + 1]]``."""
     if weights is None:
-        return np.add.reduceat(values, bounds[:-1]) / (bounds[1:] - bounds[:-1])
+        return np.add.reduceat(values, bounds[:-1], axis=-1) / (bounds[1:] - bounds[:-1])
     return fold_means(values * weights, None, bounds) / fold_means(weights, None, bounds)

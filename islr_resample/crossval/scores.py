@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 from sklearn import metrics
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 
+from ..metrics import area_under_roc, as_totals, metric_name
 from .losses import LOSSES, Outputs, fold_means
 
 Scorer = Callable[..., float]
 Scoring = str | Scorer | Sequence[str | Scorer] | Mapping[str, str | Scorer] | None
 
+# The methods whose outputs we store, in the order of `Outputs`. The last is for two classes only.
+METHODS = ("predict", "predict_proba", "decision_function")
 # Scorers that are a constant minus the mean of one of our losses.
 FROM_A_LOSS = {
     "accuracy": (1, "misclassification"),
@@ -56,27 +56,26 @@ class Score:
                 f"or functions of (model, X, y). Wrap a metric in make_scorer; got {given!r:.60}."
             ) from None
         metric = _metric_of(scorer)
-        is_builtin = getattr(metric, "__module__", "").startswith("sklearn.metrics")
-        builtin = metric.__name__ if is_builtin else ""  # Such as "r2_score".
+        builtin = metric_name(metric)  # Such as "r2_score". It is "" for the user's own metric.
         parameters = signature(getattr(scorer, "_score_func", scorer)).parameters
         options = {key: p.default for key, p in parameters.items()} | getattr(scorer, "_kwargs", {})
 
         is_binary = classes is not None and len(classes) == 2
         methods = np.atleast_1d(getattr(scorer, "_response_method", ())).tolist()
-        stored = {"predict", "predict_proba", "decision_function" if is_binary else ""}
-        self.methods = methods if stored.issuperset(methods) else []
+        self.methods = methods if set(methods) <= set(METHODS if is_binary else METHODS[:2]) else []
         self.needs_model = not self.methods
         is_mean = builtin.startswith(("mean_", "accuracy_score", "zero_one_loss"))
         is_micro_average = options.get("average") == "micro" and methods == ["predict"]
         self.needs_whole_fold = not (is_mean or is_micro_average)
-        self.needs_every_class = is_builtin and not metric.__module__.endswith("_regression")
+        self.needs_every_class = builtin and not metric.__module__.endswith("_regression")
         self.needs_varying_y = builtin.startswith(("r2_", "explained_variance_", "d2_absolute_"))
 
         if is_weighted and "sample_weight" not in options and "kwargs" not in options:
             raise ValueError(f"scoring={name!r} does not take sample_weight. Choose another.")
         if self.needs_every_class and classes is None:
             raise ValueError(f"scoring={name!r} needs a classifier. For a regressor, try 'r2'.")
-        ranks_one_class = is_binary and builtin == "average_precision_score"
+        # With two classes, probabilities and decision values are those of the positive one.
+        ranks_one_class = is_binary and self.methods not in ([], ["predict"])
         is_of_one_class = ranks_one_class or options.get("average") == "binary"
         positive = options.get("pos_label") if is_of_one_class else None
         if positive is not None and not (is_binary and positive in classes.tolist()):
@@ -85,6 +84,7 @@ class Score:
                 f"{classes}. Say which class is positive by passing y == that label, or use an "
                 "average such as 'f1_macro'."
             )
+        self.is_reversed = is_binary and positive == classes[0]  # Usually the second is positive.
 
     def call(self, model: object, X: object, y: np.ndarray, weights: np.ndarray | None) -> float:
         """Call the scorer on one fold."""
@@ -95,16 +95,32 @@ class Score:
         if self.known_as in FROM_A_LOSS:
             best, loss = FROM_A_LOSS[self.known_as]
             return best - fold_means(LOSSES[loss](y, outputs, self.classes), weights, bounds)
-        formula, values = _formula_for(self.known_as, self.classes), []
-        for start, stop in pairwise(bounds):
-            truth, fold = y[start:stop], outputs.take(slice(start, stop))
-            w = None if weights is None else weights[start:stop]
-            with np.errstate(all="ignore"):
-                value = formula(truth, fold, np.ones(len(truth)) if w is None else w)
-            if not np.isfinite(value):
-                value = self.call(StoredModel(fold, self.classes), None, truth, w)
-            values.append(value)
-        return np.array(values, dtype=float)
+        # Scikit-learn offers no public way to score outputs without the model.
+        metric, options = self.scorer._score_func, self.scorer._kwargs
+        predicted, values = self._read(outputs), np.full(len(bounds) - 1, np.nan)
+        if totals := as_totals(metric_name(metric), y, predicted, options, undefined=np.nan):
+            table, formula = totals
+            values[:] = formula(np.array(1), fold_means(table, weights, bounds))
+        elif self.known_as in ("roc_auc", "average_precision") and predicted.ndim == 1:
+            metric = partial(_ranking_metric, self.known_as)
+            y = y == self.classes[0 if self.is_reversed else 1]
+        for j in np.flatnonzero(~np.isfinite(values)):  # Wherever no formula has given a value.
+            fold = slice(bounds[j], bounds[j + 1])
+            weighted = {} if weights is None else {"sample_weight": weights[fold]}
+            values[j] = metric(y[fold].copy(), predicted[fold].copy(), **options, **weighted)
+        return self.scorer._sign * values
+
+    def _read(self, outputs: Outputs) -> np.ndarray:
+        """Return the kind of output that the scorer would ask the model for."""
+        stored = dict(zip(METHODS, outputs, strict=True))
+        method = next(method for method in self.methods if stored[method] is not None)
+        if method == "predict_proba" and len(self.classes) == 2:
+            return stored[method][:, 0 if self.is_reversed else 1]
+        return (
+            -stored[method]
+            if method == "decision_function" and self.is_reversed
+            else stored[method]
+        )
 
     def check_folds(self, y: np.ndarray, tested: np.ndarray, bounds: np.ndarray) -> None:
         """Refuse a score that some fold is too small or too uniform to have."""
@@ -153,75 +169,12 @@ def _name_of(scorer: object) -> str:
     return scorer if isinstance(scorer, str) else "neg_" * (getattr(scorer, "_sign", 1) < 0) + name
 
 
-class StoredModel(BaseEstimator):
-    """Stands in for a fitted model before a scorer, and answers with outputs already computed."""
-
-    def __init__(self, outputs: Outputs, classes_: np.ndarray | None) -> None:
-        self.outputs, self.classes_ = outputs, classes_
-
-    def predict(self, X: None) -> np.ndarray:
-        """Return the stored predictions."""
-        return self.outputs.predictions.copy()
-
-    @available_if(lambda self: self.outputs.probabilities is not None)
-    def predict_proba(self, X: None) -> np.ndarray:
-        """Return the stored probabilities."""
-        return self.outputs.probabilities.copy()
-
-    @available_if(lambda self: self.outputs.decisions is not None)
-    def decision_function(self, X: None) -> np.ndarray:
-        """Return the stored decision values."""
-        return self.outputs.decisions.copy()
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "regressor" if self.classes_ is None else "classifier"
-        return tags
-
-
-def _formula_for(name: str, classes: Any) -> Callable[[np.ndarray, Outputs, np.ndarray], float]:
-    """Return a common scorer in plain NumPy, since scikit-learn's checks can outlast a fit.
-
-    A formula takes one fold's y, outputs and weights. Where it gives NaN, scikit-learn is asked.
-    """
-    rate, _, average = name.replace("balanced_accuracy", "recall_macro").partition("_")
-    if rate in ("precision", "recall", "f1") and average in ("", "macro", "weighted"):
-        return partial(_class_rate, rate, average, classes)
-    if name in ("roc_auc", "average_precision") and len(classes) == 2:
-        return partial(_ranking_score, name, classes[1])
-    if name in ("r2", "neg_root_mean_squared_error") and classes is None:
-        return partial(_score_of_squares, name)
-    return lambda *fold: np.nan
-
-
-def _score_of_squares(name: str, y: np.ndarray, outputs: Outputs, weights: np.ndarray) -> float:
-    """Return R², or minus the root of the mean squared error."""
-    shares = weights / weights.sum()
-    mse = shares @ (y - outputs.predictions) ** 2
-    return 1 - mse / (shares @ (y - shares @ y) ** 2) if name == "r2" else -np.sqrt(mse)
-
-
-def _class_rate(rate: str, average: str, classes: Any, y: Any, outputs: Outputs, w: Any) -> float:
-    """Return the precision, recall or F1 of class 1, or its average over the classes."""
-    is_actual, is_predicted = y[:, None] == classes, outputs.predictions[:, None] == classes
-    if not is_predicted.any(axis=1).all():
-        return np.nan
-    actual, predicted = w @ is_actual, w @ is_predicted
-    out_of = {"precision": predicted, "recall": actual, "f1": (predicted + actual) / 2}[rate]
-    rates = w @ (is_actual & is_predicted) / out_of
-    if not average:
-        return rates[classes == 1].item()
-    return rates.mean() if average == "macro" else rates @ actual / actual.sum()
-
-
-def _ranking_score(name: str, positive: object, y: Any, outputs: Outputs, weights: Any) -> float:
+def _ranking_metric(name: str, is_positive: Any, scores: Any, sample_weight: Any = 1) -> Any:
     """Return the area under the ROC curve, or the average precision, for two classes."""
-    confidence = outputs.probabilities[:, 1] if outputs.decisions is None else outputs.decisions
-    if not np.isfinite(confidence).all() or (name == "average_precision" and positive != 1):
-        return np.nan
-    # The weight of the positive and of the negative rows at each confidence, from the highest down.
-    ranks = np.unique(confidence, return_inverse=True)[1]
-    hits, misses = (np.bincount(ranks, weights * s)[::-1] for s in (y == positive, y != positive))
-    if name == "roc_auc":  # The chance that a positive row outranks a negative; a tie counts half.
-        return misses @ (hits.cumsum() - hits / 2) / (hits.sum() * misses.sum())
-    return hits @ (hits.cumsum() / (hits + misses).cumsum()) / hits.sum()
+    ranks = np.unique(np.asarray_chkfinite(scores), return_inverse=True)[1]
+    misses, hits = (np.bincount(ranks, sample_weight * s) for s in (~is_positive, is_positive))
+    if name == "roc_auc":
+        return area_under_roc(misses, hits)
+    # For each score that a positive row has, take the precision among the rows at or above it.
+    found, flagged = hits[::-1].cumsum(), (hits + misses)[::-1].cumsum()
+    return hits[::-1] @ (found / np.where(flagged > 0, flagged, 1)) / hits.sum()

@@ -163,8 +163,8 @@ def _draw(cv: CV, data: Data) -> Splits:
     # Our own splitters cannot leak, so we ask them only for their test rows, which is quicker.
     # They use X only to count its rows, so y stands in for it.
     if type(cv) in (LeaveOneOut, model_selection.LeaveOneOut):
-        rows = LeaveOneOut()._iter_test_indices(y, y, groups).ravel()
-        return Splits(n_rows, rows, np.arange(n_rows + 1))
+        LeaveOneOut()._iter_test_indices(y, y, groups)  # This refuses to cut a group.
+        return Splits(n_rows, np.arange(n_rows), np.arange(n_rows + 1))
     if type(cv) is KFold or type(cv) is ValidationSet:
         _check_size(cv.get_n_splits(), n_rows * cv.n_repeats, n_rows)
         return Splits.from_tests(n_rows, list(cv._iter_test_indices(y, y, groups)), cv.n_repeats)

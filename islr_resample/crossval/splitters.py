@@ -10,7 +10,7 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator
+from sklearn import model_selection
 
 from ..checks import check_count, count_rows, find_dates, label_codes
 from .inputs import Features, dates_as_times
@@ -21,7 +21,7 @@ Seed = int | np.random.Generator | None
 MAX_SPLITS = 200_000
 
 
-class Splitter(BaseCrossValidator):
+class Splitter(model_selection.BaseCrossValidator):
     """A splitter that lists its test sets. Scikit-learn's `split` trains on all the other rows."""
 
     # This asks scikit-learn to hand us the groups, when its metadata routing is on.
@@ -110,7 +110,7 @@ def _balance_groups(counts: np.ndarray, k: int, rng: np.random.Generator) -> np.
 
 
 @dataclass
-class LeaveOneOut(Splitter):
+class LeaveOneOut(Splitter, model_selection.LeaveOneOut):
     """Test each row once, training on all the others.
 
     Examples
@@ -120,21 +120,14 @@ class LeaveOneOut(Splitter):
     [([1, 2], [0]), ([0, 2], [1]), ([0, 1], [2])]
     """
 
-    def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
-        """Return the number of splits, which is the number of rows in X."""
-        if X is None:
-            raise ValueError("Leave-one-out makes one split for each row, so it needs X.")
-        return count_rows(X)
-
-    def _iter_test_indices(self, X: object, y: object, groups: object) -> np.ndarray:
-        if (n_rows := count_rows(X)) < 2:
-            raise ValueError(f"Leave-one-out needs at least 2 rows, not {n_rows}.")
-        if groups is not None and len(label_codes("groups", groups)[0]) < n_rows:
+    def _iter_test_indices(self, X: object, y: object, groups: object) -> range:
+        rows = super()._iter_test_indices(X, y, groups)
+        if groups is not None and len(label_codes("groups", groups)[0]) < len(rows):
             raise ValueError(
                 "Leaving out one row cuts its group, which leaks. "
                 "Use scikit-learn's LeaveOneGroupOut, or an integer cv."
             )
-        return np.arange(n_rows)[:, None]
+        return rows
 
 
 @dataclass
@@ -202,7 +195,7 @@ class ValidationSet(Splitter):
 
 
 @dataclass
-class ForwardChain(BaseCrossValidator):
+class ForwardChain(model_selection.BaseCrossValidator):
     """Train on the past and test on what follows, as scikit-learn's ``TimeSeriesSplit`` does.
 
     Time comes from the argument `times`, else from a time index on X or y, else from a column of

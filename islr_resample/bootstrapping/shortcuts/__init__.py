@@ -1,19 +1,19 @@
 """Faster ways to resample well-known statistics, which are recognised by identity.
 
-The rest of the package calls only `find_shortcut` and `find_null_shortcut`, and runs its loop if
+The rest of the package calls only `find_shortcut` and `null_by_subsets`, and runs its loop if
 they return None. A shortcut gives replicates with the same distribution as the loop's.
 """
 
 from ..schemes import Scheme
 from ..statistic import Shortcut, Statistic
 from .counts import auc, least_squares
-from .metrics import metric
-from .quantile import quantiles
-from .subsets import find_null_shortcut as find_null_shortcut
-from .totals import difference, mean
+from .difference import difference
+from .difference import null_by_subsets as null_by_subsets
+from .quantile import quantile
+from .totals import mean, metric
 
 # Each takes the statistic and the scheme, and returns None for anything that it does not know.
-SHORTCUTS = (mean, quantiles, least_squares, difference, auc, metric)
+SHORTCUTS = (mean, quantile, least_squares, difference, auc, metric)
 
 
 def find_shortcut(statistic: Statistic, scheme: Scheme) -> Shortcut | None:

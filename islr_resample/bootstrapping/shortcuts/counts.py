@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...least_squares import centre, ols_coefficients
+from ...metrics import area_under_roc, metric_name
 from ..schemes import FastGenerator, Scheme
 from ..statistic import Shortcut, Statistic, batch_size, split_range, unwrap
-from .metrics import metric_name
 from .totals import batch_counts, unit_totals
 
 # A resample that keeps less than this share of some direction loses too many digits: refit it.
@@ -66,11 +66,11 @@ def least_squares(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
 
 def auc(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     """The shortcut for ``roc_auc_score`` of two classes."""
-    samples = statistic.data.samples
-    if metric_name(statistic.function) != "roc_auc_score" or len(samples) != 2:
+    (function, options), samples = unwrap(statistic.function), statistic.data.samples
+    # `average` and `multi_class` do nothing for two classes.
+    if metric_name(function) != "roc_auc_score" or options.keys() - {"average", "multi_class"}:
         return None
-    options = unwrap(statistic.function)[1].keys() - {"average", "multi_class"}  # Idle for two.
-    if options or not samples[0].is_vector or (scores := samples[1].numbers()) is None:
+    if len(samples) != 2 or not samples[0].is_vector or (scores := samples[1].numbers()) is None:
         return None
     is_positive = np.unique(np.asarray(samples[0].values), return_inverse=True)[1] == 1
     # Only the order matters, and neighbouring scores that belong to one class count as one level.
@@ -83,7 +83,7 @@ def auc(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
         counts = batch_counts(count, batch_size(scheme.n))
         drawn = (_draw_counts(scheme, cells, 2 * n_levels, each, rng) for each in counts)
-        return np.concatenate([_area(*np.hsplit(each, 2)) for each in drawn])[:, None]
+        return np.concatenate([area_under_roc(*np.hsplit(each, 2)) for each in drawn])[:, None]
 
     def jackknife() -> np.ndarray:
         # A unit takes its pairs with it. Those with both rows inside it must count only once.
@@ -97,14 +97,6 @@ def auc(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
             return (pairs / (positives * negatives) - whole[0] / whole[1] / whole[2])[:, None]
 
     return Shortcut("auc", replicates, jackknife)
-
-
-def _area(negatives: np.ndarray, positives: np.ndarray) -> np.ndarray:
-    """Return the AUC from each resample's counts at each level. Ties count half."""
-    below = negatives.cumsum(axis=1)
-    pairs = np.vecdot(positives, below) - np.vecdot(positives, negatives) / 2
-    with np.errstate(invalid="ignore"):
-        return pairs / (below[:, -1] * positives.sum(axis=1))
 
 
 def _wins(levels: np.ndarray, is_positive: np.ndarray, offsets: np.ndarray) -> np.ndarray:

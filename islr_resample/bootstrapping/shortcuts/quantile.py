@@ -1,10 +1,10 @@
 """A quantile depends on two order statistics of the resample, and those can be drawn directly."""
 
-from functools import partial
 from itertools import accumulate
 
 import numpy as np
 
+from ..intervals import neighbouring_ranks, quantiles
 from ..schemes import Scheme
 from ..statistic import Function, Shortcut, Statistic, unwrap
 
@@ -20,44 +20,29 @@ def _levels(function: Function) -> np.ndarray | None:
     return np.asarray(options["q"], float).ravel() / (1 if inner is np.quantile else 100)
 
 
-def quantiles(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
+def quantile(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     """The shortcut for the median and other quantiles of independent rows."""
     levels, (sample, *others) = _levels(statistic.function), statistic.data.samples
     if levels is None or others or scheme.units or scheme.strata or (x := sample.numbers()) is None:
         return None
-    return Shortcut("quantile", partial(_replicates, x, levels), partial(_jackknife, x, levels))
-
-
-def _replicates(
-    x: np.ndarray, levels: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    # A resample is ordered[floor(n * U)] for n uniforms U, so its k-th smallest value comes from
-    # the k-th smallest U. The n + 1 gaps between sorted uniforms are exponentials divided by their
-    # total, and a run of exponentials adds up to a gamma.
     ordered, n = np.sort(x), len(x)
-    below, above, weight = _neighbours(n, levels)
-    ranks = np.array(sorted({*below, *above}))
-    ends = np.array(
-        list(accumulate(rng.standard_gamma(run, count) for run in np.diff([-1, *ranks, n])))
-    )
-    drawn = ordered.take((n * (ends[:-1] / ends[-1])).astype(np.intp), mode="clip")
-    low, high = drawn[ranks.searchsorted(below)].T, drawn[ranks.searchsorted(above)].T
-    return low + weight * (high - low)
 
+    def replicates(count: int, rng: np.random.Generator) -> np.ndarray:
+        # A resample is ordered[floor(n * U)] for n uniforms U, so its k-th smallest value comes
+        # from the k-th smallest U. The n + 1 gaps between sorted uniforms are exponentials divided
+        # by their total, and a run of exponentials adds up to a gamma.
+        below, above, weight = neighbouring_ranks(n, levels)
+        ranks = np.array(sorted({*below, *above}))
+        runs = [rng.standard_gamma(run, count) for run in np.diff([-1, *ranks, n])]
+        ends = np.array(list(accumulate(runs)))
+        drawn = ordered.take((n * (ends[:-1] / ends[-1])).astype(np.intp), mode="clip")
+        low, high = drawn[ranks.searchsorted(below)].T, drawn[ranks.searchsorted(above)].T
+        return low + weight * (high - low)
 
-def _jackknife(x: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    ordered, n = np.sort(x), len(x)
-    below, above, weight = _neighbours(n, levels)
-    estimate = ordered[below] + weight * (ordered[above] - ordered[below])
-    below, above, weight = _neighbours(n - 1, levels)
-    # Without a value at or under rank k, the next one up takes that rank.
-    low, high = (
-        np.where(x[:, None] <= ordered[k], ordered[k + 1], ordered[k]) for k in (below, above)
-    )
-    return low + weight * (high - low) - estimate
+    def jackknife() -> np.ndarray:
+        *ranks, weight = neighbouring_ranks(n - 1, levels)
+        # Without a value at or under rank k, the next one up takes that rank.
+        low, high = (np.where(x[:, None] <= ordered[k], ordered[k + 1], ordered[k]) for k in ranks)
+        return low + weight * (high - low) - quantiles(ordered, levels)
 
-
-def _neighbours(n: int, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the ranks between which NumPy interpolates each level, and the upper one's weight."""
-    position = levels * (n - 1)
-    return np.floor(position).astype(int), np.ceil(position).astype(int), position % 1
+    return Shortcut("quantile", replicates, jackknife)

@@ -4,17 +4,15 @@ A mean, for one, is the total of x over the number of rows. Here a `table` holds
 added up. It has one variable in each row, and one column for each row of the data.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
 
+from ...metrics import CONFUSION, Formula, as_totals, metric_name
 from ...parallel import with_progress
 from ..schemes import Blocks, FastGenerator, Scheme
-from ..statistic import Shortcut, Statistic, batch_size, mean_difference, split_range, two_groups
-
-# Takes the number of rows and each variable's total, one for each resample, and gives the values.
-Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]
+from ..statistic import Shortcut, Statistic, batch_size, split_range, unwrap
 
 # From this many resamples on, a table of all pairs saves more than it costs to build.
 RESAMPLES_FOR_PAIRS = 500
@@ -32,14 +30,27 @@ def mean(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     return from_totals("mean", scheme, (x - origin)[None], lambda n, sums: sums[0] / n, origin)
 
 
-def difference(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
-    """The shortcut for `mean_difference`."""
-    samples = statistic.data.samples
-    if statistic.function is not mean_difference or (y := samples[1].numbers()) is None:
+def metric(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
+    """The shortcut for those of scikit-learn's metrics that are a formula on totals."""
+    (function, options), samples = unwrap(statistic.function), statistic.data.samples
+    if not (name := metric_name(function)) or [s.is_vector for s in samples] != [True, True]:
         return None
-    group, y = two_groups(samples[0].values)[1], y - y[np.abs(y).argmin()]
-    table = np.array([y * group, y * (1 - group), group, 1 - group])
-    return from_totals("mean difference", scheme, table, lambda n, t: t[0] / t[2] - t[1] / t[3])
+    y, predicted = (np.asarray(sample.values) for sample in samples)
+    if not (found := as_totals(name, y, predicted, options, undefined=0)):
+        return None
+    table, formula = found
+    if name == "r2_score":
+        # R² has a rule of its own for a resample of equal values, which few or tied values may
+        # give. And its jackknife loses its digits if one outlier dominates.
+        is_varied = len(y) >= 20 and np.unique(y, return_counts=True)[1].max() < len(y) / 4
+        if not is_varied or table[1].max() > 0.9999 * table[1].sum():
+            return None
+    # Try the formula on the data, in case this version of scikit-learn has another definition.
+    value = np.ravel(formula(np.array(scheme.n), table.sum(axis=1, keepdims=True)))
+    estimate = statistic.estimate
+    if value.shape != estimate.shape or not np.allclose(value, estimate, rtol=1e-9, atol=0):
+        return None
+    return from_totals("confusion table" if name in CONFUSION else "loss", scheme, table, formula)
 
 
 def from_totals(
@@ -47,26 +58,20 @@ def from_totals(
 ) -> Shortcut:
     """Return the shortcut for the statistic ``origin + formula(n, totals)``."""
     # Resamples of clusters or blocks can differ in length, so we add up a variable of ones too.
-    counts_rows = scheme.units is not None
-    if counts_rows:
-        table = np.vstack([table, np.ones(scheme.n)])
+    table = np.vstack([table, np.ones(scheme.n)])
 
-    def apply_formula(totals: np.ndarray, n: int) -> np.ndarray:
-        with np.errstate(divide="ignore", invalid="ignore"):  # The caller names what is not finite.
-            found = (
-                formula(totals[-1], totals[:-1]) if counts_rows else formula(np.array(n), totals)
-            )
-        return np.atleast_2d(found).T
+    @np.errstate(divide="ignore", invalid="ignore")  # The caller names what is not finite.
+    def apply_formula(totals: np.ndarray) -> np.ndarray:
+        return np.atleast_2d(formula(totals[-1], totals[:-1])).T
 
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
         counts = batch_counts(count, max(1, 2**22 // len(table)))
         drawn = (reduce(np.add, _draw_totals(table, scheme, each, rng)) for each in counts)
-        return origin + np.vstack([apply_formula(totals, scheme.n) for totals in drawn])
+        return origin + np.vstack([apply_formula(totals) for totals in drawn])
 
     def jackknife() -> np.ndarray:
         whole = table.sum(axis=1, keepdims=True)
-        without_each = whole - unit_totals(scheme, table)
-        return apply_formula(without_each, scheme.n - 1) - apply_formula(whole, scheme.n)
+        return apply_formula(whole - unit_totals(scheme, table)) - apply_formula(whole)
 
     return Shortcut(name, replicates, jackknife)
 
@@ -99,7 +104,7 @@ def _draw_totals(
         return
     # A resample is some whole blocks and the start of one more. A block's total is the difference
     # between two running totals.
-    running = np.pad(table[:, scheme.wrapped_times()], [(0, 0), (1, 0)]).cumsum(axis=1)
+    running = np.pad(table[:, scheme.wrapped_times], [(0, 0), (1, 0)]).cumsum(axis=1)
     n_starts = running.shape[1] - scheme.length
     n_whole, rest = divmod(scheme.n_times, scheme.length)
     for length, n_draws in (scheme.length, n_whole), (rest, 1):

@@ -28,7 +28,7 @@ from sklearn.utils import check_random_state
 
 from ...parallel import count_workers, run_tasks
 from ...polynomial import PolynomialRegression
-from ..estimators import fit_context, rank_warning, undetermined_rows
+from ..estimators import fit_context, rank_warning
 from ..inputs import Data
 from ..losses import Outputs
 from ..splits import Splits
@@ -196,7 +196,5 @@ def _solve_last_steps(family: list[Candidate], fold: Fold) -> Iterator[tuple]:
             yield candidate.position, answer.method, answer.outputs
         elif candidate.steps:
             model = fold.fit(candidate.last)
-            # Trouble with least squares is for the loop to report.
-            trouble = undetermined_rows(model, fold.copy_of_test, fold.test)
-            if not trouble and not rank_warning(model, lambda: fold.X_train):
+            if not rank_warning(model, lambda: fold.X_train):  # That is for the loop to report.
                 yield candidate.position, "shared", fold.predict(model)

@@ -161,7 +161,8 @@ def _polynomials(degrees: Any, X: np.ndarray, y: np.ndarray, weights: Any, split
         return predictions
     # The columns are nearly collinear. Scale them to equal lengths, and try the slower way.
     design.columns[1:-1] /= np.sqrt(design.gram.diagonal()[1:-1, None])
-    return _solve_collinear(design, models, is_ridge=False)
+    each = (Models(size, np.zeros(1), cutoff) for size in models.sizes[:, None])
+    return np.concatenate([_solve_collinear(design, model, is_ridge=False) for model in each])
 
 
 def _solve(design: Design, models: Models, most_risk: float = 0.25) -> np.ndarray | None:
@@ -176,46 +177,30 @@ def _solve(design: Design, models: Models, most_risk: float = 0.25) -> np.ndarra
 
 
 def _solve_collinear(design: Design, models: Models, is_ridge: bool) -> np.ndarray:
-    """Try again on the principal components, which also disposes of duplicate columns."""
-    predictions = np.full((len(models.sizes), len(design.splits.tested)), np.nan)
-    for size in np.unique(models.sizes):
-        is_whole, chosen = size == len(design.columns) - 1, models.sizes == size
-        columns = design.columns if is_whole else design.columns[[*range(size), -1]]
-        columns, condition, cancelled = _principal_components(columns)
-        cutoff = max(models.cutoff, SVD_CUTOFF)
-        if is_ridge:
-            # Ridge solves the normal equations. Their rounding shows at a milder collinearity,
-            # and swallows a tiny penalty on columns that repeat each other.
-            cutoff = math.sqrt(gram.ROUNDING) if condition > 1e3 else cutoff
-            chosen &= 1e12 * models.penalties > cancelled
-        if chosen.any() and len(columns) > 2:
-            subset = Models(
-                np.full(chosen.sum(), len(columns) - 1), models.penalties[chosen], cutoff
-            )
-            found = _solve(replace(design, columns=columns), subset, most_risk=1)
-            predictions[chosen] = np.nan if found is None else found
-    return predictions
+    """Try again on the principal components, which also disposes of duplicate columns.
 
-
-def _principal_components(columns: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """Rotate the predictors to be uncorrelated, which changes neither least squares nor ridge.
-
-    Return the new columns, without any that vanish; the condition number of the others, at equal
-    lengths; and the largest sum of squares that cancelled in a vanished column, or -1. QR finds the
-    rotation, because a Gram matrix would square the condition number.
+    Rotating the predictors changes neither least squares nor ridge. QR finds the rotation, because
+    a Gram matrix would square the condition number. The models must all be of one size.
     """
-    width, n_rows = columns.shape
-    triangle: Any = np.empty((0, width - 1))
-    for block in gram.blocks(n_rows, width):
-        triangle = np.linalg.qr(np.vstack([triangle, columns[:-1, block].T]), mode="r")
+    ones, X, y = design.columns[0], design.columns[1 : models.sizes[0]], design.columns[-1]
+    triangle: Any = np.empty((0, len(X) + 1))
+    for block in gram.blocks(len(y), len(X) + 1):
+        triangle = np.linalg.qr(np.vstack([triangle, np.c_[ones[block], X.T[block]]]), mode="r")
     centred, lengths = triangle[1:, 1:], np.linalg.norm(triangle[:, 1:], axis=0)
     # Rank is judged at equal lengths, so that a column in small units does not pass for rounding.
     spreads = np.linalg.svdvals(centred / np.where(lengths > 0, lengths, 1))
     # This is well below the n * eps at which an older LinearRegression stops fitting a direction.
-    rounding = min(n_rows * np.finfo(float).eps / 20, 1e-12)
-    spreads = spreads[spreads > rounding * spreads.max(initial=0)]
+    spreads = spreads[spreads > min(len(y) * math.ulp(1) / 20, 1e-12) * spreads.max(initial=0)]
     kept, dropped = np.split(np.linalg.svd(centred).Vh, [len(spreads)])
-    rotation = np.zeros((len(kept) + 2, width))
-    rotation[0, 0], rotation[1:-1, 1:-1], rotation[-1, -1] = 1, kept, 1
-    condition = spreads.max(initial=0) / spreads.min(initial=1)
-    return rotation @ columns, condition, (dropped**2 @ lengths**2).max(initial=-1)
+
+    # Ridge solves the normal equations. Their rounding shows at a milder collinearity than that
+    # of the other solvers, and swallows a tiny penalty on columns that repeat each other.
+    is_rough = is_ridge and spreads.max(initial=0) > 1e3 * spreads.min(initial=1)
+    is_swallowed = 1e12 * models.penalties <= (dropped**2 @ lengths**2).max(initial=-1)
+    cutoff = math.sqrt(gram.ROUNDING) if is_rough else max(models.cutoff, SVD_CUTOFF)
+    rotated = Models(np.full_like(models.sizes, len(kept) + 1), models.penalties, cutoff)
+    found = _solve(replace(design, columns=np.vstack([ones, kept @ X, y])), rotated, most_risk=1)
+    if found is None:
+        return np.full((len(models.sizes), len(design.splits.tested)), np.nan)
+    found[is_swallowed & is_ridge] = np.nan
+    return found

@@ -131,15 +131,11 @@ def _voters_in_doubt(is_tied: np.ndarray, neighbors: np.ndarray) -> np.ndarray:
     Neighbours at equal distances form a run. If the k-th neighbour's run goes on past k and holds
     different votes, then its members so far could as well have been others.
     """
-    n_rows, width = neighbors.shape
+    always = np.ones((len(neighbors), 1), dtype=bool)
     # What lies beyond the search is unknown, so the last neighbour may tie with anything.
-    ties_next, is_mixed = np.ones((2, width, n_rows), dtype=bool)
-    ties_next[:-1] = is_tied.T
-    is_mixed[:-1] = ties_next[:-1] & (neighbors[:, 1:] != neighbors[:, :-1]).T
-    run_so_far = np.ones((width, n_rows), dtype=np.int32)
-    for j in range(1, width):
-        run_so_far[j] += run_so_far[j - 1] * ties_next[j - 1]
-        is_mixed[j] |= is_mixed[j - 1] & ties_next[j - 1]
-    for j in reversed(range(width - 1)):
-        is_mixed[j] |= is_mixed[j + 1] & ties_next[j]
-    return run_so_far * (ties_next & is_mixed)
+    starts_run, ties_next = np.hstack([always, ~is_tied]).ravel(), np.hstack([is_tied, always])
+    differs_from_next = ties_next & np.hstack([np.diff(neighbors) != 0, always])
+    run = starts_run.cumsum() - 1  # The runs of all the rows are numbered one after another.
+    is_mixed = np.bincount(run, differs_from_next.ravel())[run] > 0
+    run_so_far = np.arange(len(run)) - np.flatnonzero(starts_run)[run] + 1
+    return ((run_so_far * is_mixed).reshape(neighbors.shape) * ties_next).T

@@ -1,30 +1,37 @@
-"""A shuffle of two labels picks a subset of units, and `mean_difference` needs only its total."""
+"""Shortcuts for `mean_difference`, which needs only each group's total and number of rows."""
 
 import math
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 from ..schemes import FastGenerator, Scheme
 from ..statistic import Shortcut, Statistic, batch_size, mean_difference, two_groups
-from .totals import batch_counts, unit_totals
+from .totals import batch_counts, from_totals, unit_totals
 
 
-def find_null_shortcut(statistic: Statistic, scheme: Scheme, is_exact: bool) -> Shortcut | None:
-    """Return a shortcut to a permutation test's null distribution, if one is valid here."""
+def difference(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
+    """The shortcut for the bootstrap and the jackknife."""
     samples = statistic.data.samples
     if statistic.function is not mean_difference or (y := samples[1].numbers()) is None:
         return None
-    group = two_groups(samples[0].values)[1]
-    table = unit_totals(scheme, np.array([y - y[np.abs(y).argmin()], np.ones(len(y)), group]))
-    return Shortcut("subsets", partial(_null_distribution, table, scheme, is_exact))
+    group, y = two_groups(samples[0].values)[1], y - y[np.abs(y).argmin()]
+    table = np.array([y * group, y * (1 - group), group, 1 - group])
+    return from_totals("mean difference", scheme, table, lambda n, t: t[0] / t[2] - t[1] / t[3])
 
 
-def _null_distribution(
-    table: np.ndarray, scheme: Scheme, is_exact: bool, count: int, rng: FastGenerator
-) -> np.ndarray:
-    table, is_second = table[:2].T, table[2] > 0
+def null_by_subsets(
+    statistic: Statistic, scheme: Scheme, is_exact: bool, count: int, rng: FastGenerator
+) -> np.ndarray | None:
+    """Return a permutation test's null distribution, or None for any other statistic.
+
+    A shuffle of two labels only picks the subset of units that get the second one.
+    """
+    samples = statistic.data.samples
+    if statistic.function is not mean_difference or (y := samples[1].numbers()) is None:
+        return None
+    table = unit_totals(scheme, np.array([y - y[np.abs(y).argmin()], np.ones(len(y))])).T
+    is_second = unit_totals(scheme, two_groups(samples[0].values)[1][None])[0] > 0
     second = np.zeros((1, 2))  # The total of y and the number of rows under the second label.
     for units in scheme.units_by_stratum():
         here, size = table[units], int(is_second[units].sum())
