@@ -25,8 +25,8 @@ from .crossval.splitters import ForwardChain as ForwardChain
 from .crossval.splitters import KFold as KFold
 from .crossval.splitters import LeaveOneOut as LeaveOneOut
 from .crossval.splitters import ValidationSet as ValidationSet
+from .display import plot_splits as plot_splits
 from .least_squares import ols_coefficients as ols_coefficients
-from .plots import plot_splits as plot_splits
 from .polynomial import PolynomialRegression as PolynomialRegression
 from .prediction_error import BootstrapError as BootstrapError
 from .prediction_error import bootstrap_error as bootstrap_error

@@ -17,19 +17,19 @@ class LeastSquaresFit(NamedTuple):
     """
 
     x_mean: np.ndarray
-    y_mean: float
+    y_mean: Any
     slopes: np.ndarray
     lengths: np.ndarray
     span: np.ndarray
     rank: int  # The number of independent columns.
+    intercept: float
 
 
 def centre(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Return the centred columns and their means; a constant column becomes exactly zero."""
     shifted = values - values[0]
-    mean = (
-        shifted.sum(axis=0) / len(values) if weights is None else weights @ shifted / weights.sum()
-    )
+    total = shifted.sum(axis=0) if weights is None else weights @ shifted
+    mean = total / (len(values) if weights is None else weights.sum())
     shifted -= mean
     return shifted, values[0] + mean
 
@@ -54,7 +54,9 @@ def fit_least_squares(
     is_real = strengths > RANK_TOLERANCE * strengths.max(initial=0) + abs(directions) @ rounding
     span = directions[is_real]
     slopes = ((y @ scores)[is_real] / strengths[is_real]) @ span / lengths
-    return LeastSquaresFit(x_mean, float(y_mean), slopes, lengths, span, len(span))
+    return LeastSquaresFit(
+        x_mean, y_mean, slopes, lengths, span, len(span), y_mean - x_mean @ slopes
+    )
 
 
 def ols_coefficients(X: Any, y: Any) -> Any:
@@ -100,7 +102,7 @@ def ols_coefficients(X: Any, y: Any) -> Any:
             "once centred. If this is a resample that has lost a rare category, keep that in with "
             "scheme=Strata(category). Otherwise drop constant or duplicate columns, or add rows."
         )
-    coefficients = np.concatenate([[fit.y_mean - fit.x_mean @ fit.slopes], fit.slopes])
+    coefficients = np.concatenate([[fit.intercept], fit.slopes])
     if not is_pandas(X):
         return coefficients
     import pandas as pd

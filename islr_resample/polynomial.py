@@ -112,9 +112,7 @@ class PolynomialRegression(RegressorMixin, BaseEstimator):
         self._is_unseen = ~terms.any(axis=0)
         powers = self._basis.to_raw_powers(fit.slopes)
         self.coef_, self.rank_ = powers[1:].ravel(), fit.rank
-        self.intercept_ = float(
-            self._origin + fit.y_mean - fit.x_mean @ fit.slopes + sum(powers[0])
-        )
+        self.intercept_ = float(self._origin + fit.intercept + powers[0].sum())
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Prediction error by the bootstrap, after Efron and Tibshirani (1997)."""
 
-from collections import deque
 from dataclasses import dataclass, replace
+from itertools import tee
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from .crossval.inputs import Data, Features, check_inputs
 from .crossval.losses import LossLike, Outputs, loss_label, squared_error
 from .crossval.splits import refuse_dates
 from .crossval.splitters import Seed
-from .plots import Axes, get_axes
+from .display import Axes, get_axes
 
 ESTIMATES = ("apparent", "naive", "out_of_bag", "point632", "point632_plus")
 MAX_RESAMPLES = 1_000_000
@@ -131,7 +131,6 @@ def bootstrap_error(
     rows = np.arange(n)
     (full_fit,) = run_jobs([Job(estimator, rows, rows, "the fit to all rows")], 1, data, n_jobs=1)
     apparent = data.mean_loss(rows, data.y, full_fit.outputs)[0]
-    pending: deque[np.ndarray] = deque()  # Resamples whose fits have not come back yet.
 
     def draw(number: int) -> Job:
         """Train on rows (or groups) drawn with replacement, and test on all the original rows."""
@@ -139,15 +138,15 @@ def bootstrap_error(
         drawn = rng.integers(n_units, size=n_units)
         if data.groups is not None:
             drawn = np.repeat(rows, np.bincount(drawn, minlength=n_units)[data.groups])
-        pending.append(drawn)
         place = f"resample {number + 1} of {n_resamples}"
         return Job(estimator, drawn, rows, place, is_first_fit=False)
 
     naive, loss_when_out, times_out = 0.0, np.zeros(n), np.zeros(n)
-    jobs = map(draw, range(n_resamples))
-    for fit in run_jobs(jobs, n_resamples, replace(data, has_copies=True), n_jobs):
+    to_run, jobs = tee(map(draw, range(n_resamples)))
+    fits = run_jobs(to_run, n_resamples, replace(data, has_copies=True), n_jobs)
+    for fit, job in zip(fits, jobs, strict=True):
         mean, losses = data.mean_loss(rows, data.y, fit.outputs)
-        is_out = np.bincount(pending.popleft(), minlength=n) == 0
+        is_out = np.bincount(job.train, minlength=n) == 0
         naive += mean / n_resamples
         loss_when_out += is_out * (squared_error(data.y, fit.outputs) if losses is None else losses)
         times_out += is_out

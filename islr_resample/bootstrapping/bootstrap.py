@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..checks import check_choice, check_confidence_level, warn
-from ..plots import Axes
+from ..display import Axes, describe
 from . import diagnostics, inputs, intervals
 from .data import Table
 from .jackknife import Jackknife, choose_block_length
-from .results import Estimate, Interval, describe, histogram, pick
+from .results import Estimate, Interval, histogram, pick
 from .schemes import Clusters, FastGenerator, Scheme
 from .shortcuts import find_shortcut
 from .statistic import Function, Statistic, Value

@@ -1,9 +1,8 @@
 """The statistic's arguments: private copies of the user's samples, which hand out their rows."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -19,11 +18,11 @@ Batch = np.ndarray | list[np.ndarray]
 
 
 class Column(NamedTuple):
-    """One variable of a sample. ``overwrite(table, values)`` replaces it in a resample."""
+    """One variable of a sample, or one level of its pandas index."""
 
-    name: object
+    position: int
+    name: Any
     values: np.ndarray
-    overwrite: Callable[[Table, np.ndarray], Table]
     is_index_level: bool = False
 
 
@@ -59,7 +58,7 @@ class Sample:
             taken = np.frompyfunc(copy.copy, 1, 1)(taken)
         if labels is not None:
             for column in self.label_columns:
-                taken = column.overwrite(taken, labels)
+                taken = _overwrite(taken, column, labels)
         if len(batch) == 1:
             resamples = [taken]
         elif is_numpy and isinstance(batch, np.ndarray):
@@ -88,36 +87,26 @@ class Sample:
 
     def columns(self) -> list[Column]:
         """Return every variable of a table, a matrix, a record array or a list of rows."""
+        return [Column(j, name, np.asarray(c)) for j, (name, c) in enumerate(self._named_columns())]
+
+    def _named_columns(self) -> Iterable[tuple[Any, Table]]:
         values = self.values
         if self.is_pandas:
-            table = values.to_frame() if self.is_vector else values
-            return [
-                Column(name, np.asarray(column), partial(_overwrite_pandas, position))
-                for position, (name, column) in enumerate(table.items())
-            ]
-        if hasattr(values, "with_columns"):
-            return [
-                Column(c.name, np.asarray(c), partial(_overwrite_polars, c.name)) for c in values
-            ]
+            return (values.to_frame() if self.is_vector else values).items()
+        if hasattr(values, "with_columns"):  # A polars table.
+            return values.to_dict().items()
         if names := getattr(values.dtype, "names", None):
-            return [Column(name, values[name], partial(_overwrite_field, name)) for name in names]
+            return [(name, values[name]) for name in names]
         if self.is_vector and isinstance(first := values[0], dict | list | tuple | np.ndarray):
             with suppress(LookupError, TypeError):  # Ragged rows have no columns, and stay whole.
                 keys = list(first) if isinstance(first, dict) else range(max(map(len, values)))
-                cells = {key: _list_to_array([row[key] for row in values]) for key in keys}
-                return [Column(key, cells[key], partial(_overwrite_cells, key)) for key in keys]
-        matrix = np.asarray(values).reshape(self.n, -1)
-        return [
-            Column(j, column, partial(_overwrite_array, j)) for j, column in enumerate(matrix.T)
-        ]
+                return [(key, _list_to_array([row[key] for row in values])) for key in keys]
+        return enumerate(np.asarray(values).reshape(self.n, -1).T)
 
     def index_levels(self) -> list[Column]:
         """Return the levels of a pandas index, as if they were columns."""
-        levels = [] if not self.is_pandas else self.values.index.to_frame().items()
-        return [
-            Column(name, np.asarray(level), partial(_overwrite_level, position), True)
-            for position, (name, level) in enumerate(levels)
-        ]
+        levels = self.values.index.to_frame().items() if self.is_pandas else []
+        return [Column(j, name, np.asarray(level), True) for j, (name, level) in enumerate(levels)]
 
 
 class Data:
@@ -176,47 +165,34 @@ def value_codes(values: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_inverse=True, axis=None if keys.ndim == 1 else 0)[1].ravel()
 
 
-def _overwrite_pandas(position: int, table: Table, values: np.ndarray) -> Table:
-    if table.ndim == 1:
-        return type(table)(values, index=table.index, name=table.name)
-    table.isetitem(position, values)
+def _overwrite(table: Table, column: Column, labels: np.ndarray) -> Table:
+    """Return a resample, of whatever type, with `labels` in one of its columns."""
+    j, name = column.position, column.name
+    if column.is_index_level:
+        levels = list(map(table.index.get_level_values, range(table.index.nlevels)))
+        levels[j] = labels
+        return table.set_axis(levels if len(levels) > 1 else labels).rename_axis(table.index.names)
+    if is_pandas(table) and table.ndim == 1:
+        return type(table)(labels, index=table.index, name=table.name)
+    if is_pandas(table):
+        table.isetitem(j, labels)
+    elif hasattr(table, "with_columns"):  # A polars table.
+        table = table.with_columns(**{name: labels})
+    elif fields := table.dtype.names:  # A record array.
+        table[name] = 0  # Text must become something that converts to a number.
+        table = table.astype([(f, labels.dtype if f == name else table.dtype[f]) for f in fields])
+        table[name] = labels
+    elif table.ndim > 1:
+        table = table.astype(np.result_type(table, labels))
+        table.reshape(len(table), -1)[:, j] = labels
+    elif isinstance(table[0], dict | list | tuple | np.ndarray):  # A list of rows.
+        for i, (row, label) in enumerate(zip(table, labels.tolist(), strict=True)):
+            cells = list(row) if isinstance(row, tuple) else row
+            cells[name] = label
+            table[i] = getattr(row, "_make", tuple)(cells) if isinstance(row, tuple) else cells
+    else:
+        table = labels.copy()
     return table
-
-
-def _overwrite_level(position: int, table: Table, values: np.ndarray) -> Table:
-    import pandas as pd
-
-    levels = _overwrite_pandas(position, table.index.to_frame(), values)
-    index = pd.MultiIndex.from_frame(levels, names=table.index.names)
-    return table.set_axis(index if index.nlevels > 1 else index.get_level_values(0))
-
-
-def _overwrite_polars(name: str, table: Table, values: np.ndarray) -> Table:
-    return table.with_columns(**{name: values})
-
-
-def _overwrite_field(name: str, records: Table, values: np.ndarray) -> Table:
-    records[name] = 0  # Text must become something that converts to a number.
-    dtypes = {field: records.dtype[field] for field in records.dtype.names} | {name: values.dtype}
-    records = records.astype(list(dtypes.items()))
-    records[name] = values
-    return records
-
-
-def _overwrite_array(position: int, array: Table, values: np.ndarray) -> Table:
-    if array.ndim == 1:
-        return values.copy()
-    array = array.astype(np.result_type(array, values))
-    array.reshape(len(array), -1)[:, position] = values
-    return array
-
-
-def _overwrite_cells(key: object, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    for i, (row, value) in enumerate(zip(rows, values.tolist(), strict=True)):
-        cells: Table = list(row) if isinstance(row, tuple) else row
-        cells[key] = value
-        rows[i] = getattr(row, "_make", tuple)(cells) if isinstance(row, tuple) else cells
-    return rows
 
 
 def _list_to_array(rows: list) -> np.ndarray:

@@ -7,12 +7,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ..display import Axes, describe, get_axes
 from ..least_squares import centre
-from ..plots import Axes, get_axes
 from . import diagnostics, inputs
 from .data import Batch, Table
 from .intervals import standard_deviation
-from .results import Estimate, describe, pick
+from .results import Estimate, pick
 from .schemes import IndependentSamples, Scheme
 from .shortcuts import find_shortcut
 from .statistic import Function, Shortcut, Statistic, Value

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from ..checks import check_choice
-from ..plots import Axes
+from ..display import Axes, describe
 from . import inputs
 from .arrangements import arrange
 from .data import Table
-from .results import describe, frame, histogram, pick
+from .results import frame, histogram, pick
 from .schemes import FastGenerator, Scheme
 from .shortcuts import null_by_subsets
 from .statistic import Function, Statistic, Value, mean_difference

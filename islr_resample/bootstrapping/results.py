@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..checks import is_pandas
-from ..plots import Axes, get_axes
+from ..display import Axes, describe, get_axes
 from .data import Table
 from .statistic import Value
 
@@ -25,12 +25,7 @@ class Estimate:
         return frame(estimate=self.estimate, standard_error=self.standard_error, bias=self.bias)
 
 
-class _Limits(NamedTuple):
-    low: Value
-    high: Value
-
-
-class Interval(_Limits):
+class Interval(NamedTuple("Limits", [("low", Value), ("high", Value)])):
     """A confidence interval: the tuple ``(low, high)``, which also knows how it was made.
 
     Attributes
@@ -69,25 +64,6 @@ class Interval(_Limits):
     def to_frame(self) -> Table:
         """Return the limits, with a row for each component of the statistic."""
         return frame(low=self.low, high=self.high)
-
-
-def describe(result: object, *names: str, **more: object) -> str:
-    """Write a result's repr from the attributes of these names, and from any `more` values."""
-    values = {name: getattr(result, name) for name in names} | more
-    shown = [f"{name}={_show(value)}" for name, value in values.items() if value is not None]
-    return f"{type(result).__name__}({', '.join(shown)})"
-
-
-def _show(value: Value) -> str:
-    """Write a number or a few of them to six digits, with their labels, on one line."""
-    if isinstance(value, str | int):
-        return repr(value)
-    texts = [f"{number:.6g}" for number in np.ravel(value)[:7]]
-    if np.ndim(value) == 0:
-        return texts[0]
-    if is_pandas(value):
-        texts = [f"{label}: {text}" for label, text in zip(value.index, texts, strict=False)]
-    return f"[{', '.join(texts[:6] + ['...'] * (len(texts) > 6))}]"
 
 
 def frame(**columns: Value) -> Table:

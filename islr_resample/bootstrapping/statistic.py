@@ -55,16 +55,13 @@ class Statistic:
         self.estimate = self._flatten(value)
         self.check_finite(self.estimate[None], "the data")
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        _reuse_memory()  # A worker process gets the statistic by unpickling, not by __init__.
-        vars(self).update(state)
-
     def on_batch(self, batch: Batch, labels: np.ndarray | None = None) -> np.ndarray:
         """Return the statistic of each resample in a batch.
 
         This is the loop of the bootstrap, the jackknife and the permutation test alike. A check may
         pass `labels`, to choose what the rows' clusters are called.
         """
+        _reuse_memory()  # Again, in case this is a worker process.
         values = []
         for resample in zip(*self.data.take(batch, labels), strict=True):
             value = self.function(*resample)

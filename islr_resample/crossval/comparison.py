@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from ..checks import check_choice, check_confidence_level
-from ..plots import Axes, draw_interval, get_axes
+from ..display import Axes, describe, draw_interval, get_axes
 from .losses import loss_label
 from .results import CVResult, fold_values, standard_error_of
 from .splits import Splits
@@ -92,11 +92,7 @@ class Difference:
         return ax
 
     def __repr__(self) -> str:
-        low, high = self.interval
-        return (
-            f"Difference({self.label} in {self.measure}: estimate={self.estimate:.4g}, "
-            f"interval=({low:.4g}, {high:.4g}), pvalue={self.pvalue:.3g})"
-        )
+        return describe(self, "label", "measure", "estimate", "interval", "pvalue")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

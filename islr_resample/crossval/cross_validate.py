@@ -17,8 +17,7 @@ from sklearn.base import BaseEstimator
 
 from ..checks import check_choice, warn
 from ..parallel import run_tasks
-from .estimators import fit_context, predict_outputs, rank_warning
-from .inner_folds import fit_copy
+from .estimators import fit_context, fit_copy, predict_outputs, rank_warning
 from .inputs import Data, Features, check_inputs
 from .losses import LossLike, Outputs, join_outputs
 from .results import CVResult
@@ -170,7 +169,7 @@ def fit_and_predict(data: Data, config: dict[str, object], job: Job) -> Fit:
     copy_X_train, copy_X_test = partial(data.take, train, train), partial(data.take, test, train)
     with fit_context(job.place, config, check_parameters=job.is_first_fit):
         model = fit_copy(job.estimator, copy_X_train(), data.y[train], data, train)
-        outputs = predict_outputs(model, copy_X_test, data.classes, data.needed_methods)
+        outputs = predict_outputs(model, copy_X_test, data)
         scores = {
             name: score.call(model, copy_X_test(), data.y[test], data.weights_of(test))
             for name, score in data.scores.items()

@@ -8,7 +8,6 @@ because the fold is small. The rest is the uncertainty of cross-validation.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +17,8 @@ from scipy.special import stdtrit
 from sklearn.base import BaseEstimator
 
 from ..checks import check_confidence_level, check_count
+from ..display import Axes, describe, draw_interval
 from ..parallel import with_progress
-from ..plots import Axes, draw_interval
 from .cross_validate import evaluate
 from .inputs import Data, Features, check_inputs
 from .losses import LOSSES, LossLike, fold_means, loss_label
@@ -87,10 +86,7 @@ class ErrorInterval:
         return ax
 
     def __repr__(self) -> str:
-        return (
-            f"ErrorInterval({self.loss}: estimate={self.estimate:.4g}, low={self.low:.4g}, "
-            f"high={self.high:.4g}, confidence_level={self.confidence_level})"
-        )
+        return describe(self, "loss", "estimate", "low", "high", "confidence_level")
 
 
 class Repeat(NamedTuple):
@@ -173,9 +169,7 @@ def error_interval(
     (15, 24)
     """
     check_confidence_level(confidence_level)
-    if not isinstance(cv, Integral):
-        raise TypeError(f"error_interval draws its own folds: cv is their number, not {cv!r:.60}.")
-    check_count("cv", cv, 3, 500)
+    check_count("cv, the number of folds that error_interval draws,", cv, 3, 500)
     refuse_dates("error_interval", X, y, groups, times)
     data = check_inputs([estimator], X, y, groups, None, sample_weight, loss, scoring)
     k, name = int(cv), data.by if data.scores else data.loss_name
@@ -250,26 +244,28 @@ def _check_supported(data: Data, n_units: int, k: int) -> None:
         )
 
 
-def _inner_estimates(values: np.ndarray, weights: Any, bounds: np.ndarray, k: int) -> np.ndarray:
-    """Return, for each fold set aside, the mean of the inner fits' values on the other folds."""
+def _inner_results(values: np.ndarray, weights: Any, bounds: np.ndarray, k: int) -> tuple[Any, Any]:
+    """Return a `Repeat`'s `inner` and `squared_distance`, from the value on each tested fold.
+
+    The first k values are from the outer fits. For each fold set aside, the inner estimate is the
+    mean of the inner fits' values on the other folds.
+    """
     set_aside = [fold for i, j in combinations(range(k), 2) for fold in (j, i)]
     totals = np.add.reduceat(weights, bounds[:-1])[k:]
-    return np.bincount(set_aside, values[k:] * totals) / np.bincount(set_aside, totals)
+    inner = np.bincount(set_aside, values[k:] * totals) / np.bincount(set_aside, totals)
+    return inner.mean(), np.mean((inner - values[:k]) ** 2)
 
 
 def _summarise_losses(result: CVResult, data: Data, bounds: Any, units: Any, k: int) -> Repeat:
     """Take a fold's noise from the spread of its losses. Arrays line up with the tested rows."""
     losses, n = row_losses(result), len(data.y)  # The first n are from the outer fits.
     weights = np.ones(len(losses)) if result.weights is None else result.weights
-    means = fold_means(losses, weights, bounds)
-    inner = _inner_estimates(means, weights, bounds, k)
     spans = [*map(result.splits.span, range(k)), slice(n)]
     *by_fold, overall = (_influence(losses[span], units[span], weights[span]) for span in spans)
     is_rate = data.classes is not None and ((losses == 0) | (losses == 1)).all()
     return Repeat(
         np.average(losses[:n], weights=weights[:n]),
-        inner.mean(),
-        np.mean((inner - means[:k]) ** 2),
+        *_inner_results(fold_means(losses, weights, bounds), weights, bounds, k),
         np.mean([fold @ fold for fold in by_fold]),
         overall @ overall,
         second_moment=0 if is_rate else np.mean(overall**2),  # Wilson's limits need no kurtosis.
@@ -295,7 +291,7 @@ def _summarise_scores(result: CVResult, data: Data, bounds: Any, units: Any, k: 
     folds = np.split(np.arange(len(y)), bounds[1:-1])
     scores = score_each(folds)
     outer, pairs = scores[:k], scores[k:].reshape(-1, 2)
-    inner, noise = _inner_estimates(scores, weights, bounds, k), pairs.var(axis=1, ddof=1).mean()
+    noise = pairs.var(axis=1, ddof=1).mean()
     # Doubling a class's rows in the test fold shows how the score depends on that class's share.
     effects = np.zeros(n)
     for label in [] if data.classes is None else data.classes:
@@ -305,8 +301,7 @@ def _summarise_scores(result: CVResult, data: Data, bounds: Any, units: Any, k: 
     lowest, highest = scores.min(), scores.max().round(12)
     return Repeat(
         outer.mean(),
-        inner.mean(),
-        np.mean((inner - outer) ** 2),
+        *_inner_results(scores, weights, bounds, k),
         noise,
         noise / k,
         second_moment=outer.var(),

@@ -4,54 +4,24 @@ That is: telling what kind they are, handing them weights, reading their outputs
 a least-squares fit has too little information for its answer.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from ..least_squares import fit_least_squares, relative_rounding
 from ..polynomial import PolynomialRegression
+from .inner_folds import clone_with_inner_folds
+from .inputs import Data, Features, last_step
 from .losses import Outputs
-
-
-def last_step(model: BaseEstimator) -> BaseEstimator:
-    """Return the model that makes the predictions, inside any Pipeline."""
-    return last_step(model.steps[-1][1]) if isinstance(model, Pipeline) else model
-
-
-def check_estimators(estimators: Sequence[BaseEstimator]) -> tuple[bool, bool]:
-    """Tell whether the estimators are classifiers, and whether they take a precomputed kernel."""
-    if {*map(type, estimators)} <= {Ridge, PolynomialRegression}:
-        # We know these two, and asking each of many candidates would outlast their shortcut.
-        return False, False
-    is_classifier, is_pairwise = set(), False
-    for estimator in estimators:
-        last = last_step(estimator)
-        if isinstance(last, type) and issubclass(last, BaseEstimator):
-            raise TypeError(f"Pass an instance, {last.__name__}(), rather than the class.")
-        # Look at the class, because a stacking ensemble hides predict until it is fitted.
-        if not (hasattr(type(last), "predict") and hasattr(estimator, "__sklearn_tags__")):
-            raise TypeError(
-                f"Expected a scikit-learn estimator with fit and predict, not {estimator!r:.80}. "
-                "Wrap any other model, such as one from statsmodels, in a subclass of "
-                "sklearn.base.BaseEstimator. For least squares, use LinearRegression()."
-            )
-        tags = get_tags(estimator)  # What the estimator declares about itself.
-        # A class that lists ClassifierMixin after BaseEstimator is not tagged as a classifier.
-        is_classifier.add(tags.estimator_type == "classifier" or isinstance(last, ClassifierMixin))
-        is_pairwise |= tags.input_tags.pairwise
-    if len(is_classifier) > 1:
-        raise ValueError("Classifiers and regressors have different errors. Compare one kind.")
-    return is_classifier.pop(), is_pairwise
 
 
 @contextmanager
@@ -75,9 +45,16 @@ def fit_context(place: str, config: dict[str, Any], check_parameters: bool = Tru
         raise
 
 
-def predict_outputs(model: Any, copy_X: Callable, classes: Any, needs: dict) -> Outputs:
+def fit_copy(estimator: BaseEstimator, X: Features, y: Any, data: Data, train: np.ndarray) -> Any:
+    """Return a copy of the estimator, fitted to X and y, which are the rows `train` of the data."""
+    model = clone_with_inner_folds(estimator, data, train)
+    model.fit(X, y, **route_weights(model, data.weights_of(train)))
+    return model
+
+
+def predict_outputs(model: Any, copy_X: Callable, data: Data) -> Outputs:
     """Predict the rows that `copy_X` gives, with any other outputs that a loss or scorer needs."""
-    predictions = np.asarray(model.predict(copy_X()))
+    predictions, needs = np.asarray(model.predict(copy_X())), data.needed_methods
     predictions, probabilities, decisions = predictions.reshape(len(predictions)), None, None
     for measure, methods in needs.items():
         if not any(hasattr(model, method) for method in methods):
@@ -89,8 +66,8 @@ def predict_outputs(model: Any, copy_X: Callable, classes: Any, needs: dict) -> 
         decisions = np.reshape(model.decision_function(copy_X()), len(predictions))
     if needs and hasattr(model, "predict_proba"):
         # A class that the training rows lack gets probability 0.
-        probabilities = np.zeros((len(predictions), len(classes)))
-        probabilities[:, classes.searchsorted(model.classes_)] = model.predict_proba(copy_X())
+        probabilities = np.zeros((len(predictions), len(data.classes)))
+        probabilities[:, data.classes.searchsorted(model.classes_)] = model.predict_proba(copy_X())
     if isinstance(last := _unwrap(model)[0], PolynomialRegression):
         # Where equally good fits disagree, there is no prediction. `Data.mean_loss` will say so.
         predictions = np.where(last.is_determined(_unwrap(model, copy_X())[1]), predictions, np.nan)

@@ -13,8 +13,7 @@ from sklearn import model_selection as sk
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import RidgeCV
 
-from .estimators import route_weights
-from .inputs import Data, Features
+from .inputs import Data
 from .losses import OF_PROBABILITIES
 from .splits import Splits, make_inner_splits
 
@@ -32,13 +31,6 @@ IGNORE_GROUPS_AND_TIMES = (
 )
 # These need a held-out prediction for every row, which forward splits cannot give.
 PREDICT_EVERY_ROW = {"StackingClassifier", "StackingRegressor", "CalibratedClassifierCV"}
-
-
-def fit_copy(estimator: BaseEstimator, X: Features, y: Any, data: Data, train: np.ndarray) -> Any:
-    """Return a copy of the estimator, fitted to X and y, which are the rows `train` of the data."""
-    model = clone_with_inner_folds(estimator, data, train)
-    model.fit(X, y, **route_weights(model, data.weights_of(train)))
-    return model
 
 
 def clone_with_inner_folds(estimator: BaseEstimator, data: Data, train: np.ndarray) -> Any:

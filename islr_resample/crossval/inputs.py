@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from .. import checks
 from ..checks import gaps_as_nan, is_pandas, label_codes, name_rows, refuse_rows
-from .estimators import check_estimators
+from ..polynomial import PolynomialRegression
 from .losses import OF_PROBABILITIES, Loss, LossLike, Outputs, make_loss, squared_error
 from .scores import Score, Scoring, make_scores
 
@@ -28,7 +31,7 @@ class Data:
 
     X: Features
     y: np.ndarray
-    classes: np.ndarray | None  # Sorted. None for a regression.
+    classes: Any  # Sorted. None for a regression.
     is_pairwise: bool  # Whether X is a precomputed kernel or distance matrix.
     loss_name: str
     loss: Loss
@@ -84,9 +87,9 @@ class Data:
                 return mean, None
         if self.classes is None and (is_nan := pd.isna(outputs.predictions)).any():
             raise ValueError(
-                f"The model has no prediction for {self.name_rows(rows[is_nan])}. Least squares has "
-                "none for a row unlike any in training, as with a rare dummy level or more terms "
-                "than distinct rows. Merge rare levels, lower the degree, or use Ridge."
+                f"The model has no prediction for {self.name_rows(rows[is_nan])}. Least squares "
+                "has none for a row unlike any in training, as with a rare dummy level or more "
+                "terms than distinct rows. Merge rare levels, lower the degree, or use Ridge."
             )
         losses = self.loss(truth, outputs, self.classes)
         if not math.isfinite(mean := float(np.average(losses, weights=self.weights_of(rows)))):
@@ -134,6 +137,37 @@ def check_inputs(
     by = next(iter(scores)) if scores and loss is None else "error"
     name, function = make_loss(loss, classes)
     return Data(X, y, classes, is_pairwise, name, function, scores, by, weights, groups, times)
+
+
+def last_step(model: BaseEstimator) -> BaseEstimator:
+    """Return the model that makes the predictions, inside any Pipeline."""
+    return last_step(model.steps[-1][1]) if isinstance(model, Pipeline) else model
+
+
+def check_estimators(estimators: Sequence[BaseEstimator]) -> tuple[bool, bool]:
+    """Tell whether the estimators are classifiers, and whether they take a precomputed kernel."""
+    if {*map(type, estimators)} <= {Ridge, PolynomialRegression}:
+        # We know these two, and asking each of many candidates would outlast their shortcut.
+        return False, False
+    is_classifier, is_pairwise = set(), False
+    for estimator in estimators:
+        last = last_step(estimator)
+        if isinstance(last, type) and issubclass(last, BaseEstimator):
+            raise TypeError(f"Pass an instance, {last.__name__}(), rather than the class.")
+        # Look at the class, because a stacking ensemble hides predict until it is fitted.
+        if not (hasattr(type(last), "predict") and hasattr(estimator, "__sklearn_tags__")):
+            raise TypeError(
+                f"Expected a scikit-learn estimator with fit and predict, not {estimator!r:.80}. "
+                "Wrap any other model, such as one from statsmodels, in a subclass of "
+                "sklearn.base.BaseEstimator. For least squares, use LinearRegression()."
+            )
+        tags = get_tags(estimator)  # What the estimator declares about itself.
+        # A class that lists ClassifierMixin after BaseEstimator is not tagged as a classifier.
+        is_classifier.add(tags.estimator_type == "classifier" or isinstance(last, ClassifierMixin))
+        is_pairwise |= tags.input_tags.pairwise
+    if len(is_classifier) > 1:
+        raise ValueError("Classifiers and regressors have different errors. Compare one kind.")
+    return is_classifier.pop(), is_pairwise
 
 
 def _check_features(X: Features, is_pairwise: bool) -> Features:

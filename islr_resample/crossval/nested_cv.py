@@ -16,8 +16,7 @@ from sklearn.model_selection import ParameterGrid
 from ..checks import check_choice
 from .comparison import RULES, Comparison
 from .cross_validate import Job, evaluate, run_jobs, summarise
-from .estimators import fit_context
-from .inner_folds import fit_copy
+from .estimators import fit_context, fit_copy
 from .inputs import Data, Features, check_inputs
 from .losses import LossLike
 from .results import CVResult

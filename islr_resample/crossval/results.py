@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..plots import Axes, get_axes
+from ..display import Axes, describe, get_axes
 from .losses import Outputs, fold_means, loss_label, squared_error
 from .splits import Splits
 
@@ -109,11 +109,9 @@ class CVResult:
         return ax
 
     def __repr__(self) -> str:
-        scores = "".join(f", {name}={fold_values(self, name).mean():.4g}" for name in self.scores)
-        return (
-            f"{type(self).__name__}(error={self.error:.6g}{scores}, loss={self.loss!r}, "
-            f"splits={len(self.splits)}, method={self.method!r})"
-        )
+        scores = {name: fold_values(self, name).mean() for name in self.scores}
+        how = {"loss": self.loss, "splits": len(self.splits), "method": self.method}
+        return describe(self, "error", **scores | how)
 
 
 def row_losses(result: CVResult) -> np.ndarray:

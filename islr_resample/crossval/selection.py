@@ -14,8 +14,7 @@ from sklearn.pipeline import Pipeline
 from ..checks import check_choice
 from .comparison import Comparison
 from .cross_validate import evaluate
-from .estimators import check_estimators
-from .inputs import Features, check_inputs
+from .inputs import Features, check_estimators, check_inputs
 from .losses import LossLike
 from .scores import Scoring
 from .splits import CV, make_outer_splits
@@ -27,30 +26,24 @@ MAX_CANDIDATES = 100_000
 # values are. One name can point opposite ways in two packages. "" is any package.
 DIRECTIONS = {
     "": (
-        "degree max_depth max_leaf_nodes num_leaves n_estimators n_components n_knots n_bins",
+        "degree max_depth max_leaf_nodes num_leaves n_estimators n_components n_knots n_bins "
+        "max_features n_features_to_select n_nonzero_coefs n_clusters hidden_layer_sizes",
         "min_samples_leaf min_samples_split min_impurity_decrease min_weight_fraction_leaf "
-        "ccp_alpha l2_regularization reg_alpha reg_lambda min_child_weight min_child_samples",
+        "ccp_alpha l2_regularization reg_alpha reg_lambda min_child_weight min_child_samples "
+        "n_neighbors min_df min_split_gain var_smoothing shrink_threshold reg_param",
     ),
-    "sklearn.linear_model": ("C n_nonzero_coefs", "alpha"),
+    "sklearn.linear_model": ("C", "alpha"),
     "sklearn.svm": ("C gamma", "epsilon"),
-    "sklearn.kernel_ridge": ("gamma", "alpha"),
-    "sklearn.kernel_approximation": ("gamma", ""),
+    "sklearn.kernel_": ("gamma", "alpha"),
     "sklearn.gaussian_process": ("", "alpha"),
-    "sklearn.neighbors": ("", "n_neighbors radius shrink_threshold"),
-    "sklearn.impute": ("", "n_neighbors"),
-    "sklearn.tree": ("max_features", ""),
-    "sklearn.ensemble": ("max_features max_iter learning_rate", ""),
-    "sklearn.neural_network": ("hidden_layer_sizes", "alpha"),
-    "sklearn.naive_bayes": ("", "alpha var_smoothing"),
-    "sklearn.discriminant_analysis": ("", "shrinkage reg_param"),
-    "sklearn.feature_selection": (
-        "k percentile alpha max_features n_features_to_select",
-        "threshold",
-    ),
-    "sklearn.feature_extraction": ("max_features", "min_df"),
-    "sklearn.cluster": ("n_clusters", ""),
+    "sklearn.neighbors": ("", "radius"),
+    "sklearn.ensemble": ("max_iter learning_rate", ""),
+    "sklearn.neural_network": ("", "alpha"),
+    "sklearn.naive_bayes": ("", "alpha"),
+    "sklearn.discriminant_analysis": ("", "shrinkage"),
+    "sklearn.feature_selection": ("k percentile alpha", "threshold"),
     "xgboost": ("learning_rate", "gamma"),
-    "lightgbm": ("learning_rate", "min_split_gain"),
+    "lightgbm": ("learning_rate", ""),
 }
 # For these, None, "all" and -1 mean no limit, which is the most complex value.
 LIMITS = {"max_depth", "max_leaf_nodes", "max_features", "n_components", "k"}

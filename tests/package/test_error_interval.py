@@ -181,7 +181,7 @@ def test_no_mistakes_in_forty_rows_or_groups_does_not_prove_perfection(groups):
     [
         ({"confidence_level": 95}, "between 0 and 1"),
         ({"cv": 2}, "at least 3"),
-        ({"cv": rs.ForwardChain()}, "their number"),
+        ({"cv": rs.ForwardChain()}, "number of folds"),
         ({"cv": 16}, "need 32 rows"),
         ({"groups": np.arange(30) % 10}, "need 20 groups"),
         ({"n_repeats": 0}, "at least 1"),

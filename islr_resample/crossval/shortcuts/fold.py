@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ...checks import is_pandas
-from ..estimators import predict_outputs
-from ..inner_folds import clone_with_inner_folds, fit_copy
+from ..estimators import fit_copy, predict_outputs
+from ..inner_folds import clone_with_inner_folds
 from ..inputs import Data, Features
 from ..losses import Outputs
 
@@ -58,9 +58,7 @@ class Fold(NamedTuple):
 
     def predict(self, model: BaseEstimator) -> Outputs:
         """Return a fitted model's outputs for the test rows."""
-        return predict_outputs(
-            model, self.copy_of_test, self.data.classes, self.data.needed_methods
-        )
+        return predict_outputs(model, self.copy_of_test, self.data)
 
 
 def as_numbers(X: Features) -> np.ndarray | None:

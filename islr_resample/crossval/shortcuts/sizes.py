@@ -25,19 +25,14 @@ LOOK_AHEAD = 4
 SEARCH_SETTINGS = ("metric", "p", "algorithm", "leaf_size", "n_jobs")
 
 # The parameter that sets the size, then the fitted attributes with an entry for each member.
-_TREES = ("n_estimators", "estimators_")
-ENSEMBLES = {
-    ensemble.GradientBoostingClassifier: _TREES,
-    ensemble.GradientBoostingRegressor: _TREES,
-    ensemble.RandomForestClassifier: _TREES,
-    ensemble.RandomForestRegressor: _TREES,
-    ensemble.ExtraTreesClassifier: _TREES,
-    ensemble.ExtraTreesRegressor: _TREES,
-    ensemble.AdaBoostClassifier: (*_TREES, "estimator_weights_"),
-    ensemble.AdaBoostRegressor: (*_TREES, "estimator_weights_"),
-    ensemble.HistGradientBoostingClassifier: ("max_iter", "_predictors"),
-    ensemble.HistGradientBoostingRegressor: ("max_iter", "_predictors"),
+PARTS = {
+    "GradientBoosting": ("n_estimators", "estimators_"),
+    "RandomForest": ("n_estimators", "estimators_"),
+    "ExtraTrees": ("n_estimators", "estimators_"),
+    "AdaBoost": ("n_estimators", "estimators_", "estimator_weights_"),
+    "HistGradientBoosting": ("max_iter", "_predictors"),
 }
+ENSEMBLES = {getattr(ensemble, p + k): PARTS[p] for p in PARTS for k in ("Classifier", "Regressor")}
 
 
 def ensemble_family(model: BaseEstimator) -> Hashable:

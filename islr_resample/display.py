@@ -1,4 +1,4 @@
-"""Drawing that several results share. Matplotlib loads only when something is drawn."""
+"""How results print and draw. Matplotlib loads only when something is drawn."""
 
 import math
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .checks import count_rows
+from .checks import count_rows, is_pandas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes as Axes
@@ -16,6 +16,25 @@ else:
 # More splits or rows than these would share pixels anyway.
 MAX_LINES, MAX_COLUMNS = 400, 500
 MAX_CELLS = 10**9
+
+
+def describe(result: object, *names: str, **more: object) -> str:
+    """Write a result's repr from the attributes of these names, and from any `more` values."""
+    values = {name: getattr(result, name) for name in names} | more
+    shown = [f"{name}={_show(value)}" for name, value in values.items() if value is not None]
+    return f"{type(result).__name__}({', '.join(shown)})"
+
+
+def _show(value: Any) -> str:
+    """Write a number or a few of them to six digits, with their labels, on one line."""
+    if isinstance(value, str | int):
+        return repr(value)
+    texts = [f"{number:.6g}" for number in np.ravel(value)[:7]]
+    if np.ndim(value) == 0:
+        return texts[0]
+    if is_pandas(value):
+        texts = [f"{label}: {text}" for label, text in zip(value.index, texts, strict=False)]
+    return f"[{', '.join(texts[:6] + ['...'] * (len(texts) > 6))}]"
 
 
 def get_axes(ax: Axes | None) -> Axes:
@@ -72,7 +91,6 @@ def plot_splits(
     """
     from matplotlib.colors import ListedColormap
     from matplotlib.patches import Patch
-    from matplotlib.ticker import MaxNLocator
 
     n_rows = count_rows(X)
     most = min(MAX_CELLS // max(n_rows, 1), 200_000)
@@ -93,8 +111,7 @@ def plot_splits(
     if n_rows <= 40:
         ax.vlines(np.arange(0.5, n_rows - 1), *extent[2:], color="white", linewidth=1)
     ax.set(xlabel="Row", ylabel="Split")
-    for axis in ax.xaxis, ax.yaxis:
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.locator_params(nbins="auto", integer=True, min_n_ticks=1)
     keys = [Patch(color=colour, label=role) for role, colour in colours.items()]
     shown = keys[1:] if roles.all() else keys
     ax.legend(handles=shown, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
