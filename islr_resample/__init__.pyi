@@ -1,11 +1,11 @@
 from . import datasets as datasets
 from .bootstrapping.bootstrap import BootstrapResult as BootstrapResult
 from .bootstrapping.bootstrap import bootstrap as bootstrap
+from .bootstrapping.intervals import Interval as Interval
 from .bootstrapping.jackknife import JackknifeResult as JackknifeResult
 from .bootstrapping.jackknife import jackknife as jackknife
 from .bootstrapping.permutation import PermutationResult as PermutationResult
 from .bootstrapping.permutation import permutation_test as permutation_test
-from .bootstrapping.results import Interval as Interval
 from .bootstrapping.schemes import Blocks as Blocks
 from .bootstrapping.schemes import Clusters as Clusters
 from .bootstrapping.schemes import Rows as Rows

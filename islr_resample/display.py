@@ -1,6 +1,7 @@
 """How results print and draw. Matplotlib loads only when something is drawn."""
 
 import math
+from collections.abc import Hashable
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -115,4 +116,34 @@ def plot_splits(
     keys = [Patch(color=colour, label=role) for role, colour in colours.items()]
     shown = keys[1:] if roles.all() else keys
     ax.legend(handles=shown, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    return ax
+
+
+def frame(**columns: Any) -> Any:
+    """Return values shaped like the statistic as a DataFrame, with a row for each component."""
+    import pandas as pd
+
+    first = next(iter(columns.values()))
+    index = first.index if is_pandas(first) else None if np.ndim(first) else ["statistic"]
+    return pd.DataFrame({name: np.ravel(value) for name, value in columns.items()}, index=index)
+
+
+def pick(estimate: Any, values: Any, component: Hashable) -> tuple[int, str, np.ndarray]:
+    """Return the position, name and `values` of the component to draw; by default the last."""
+    names = list(frame(estimate=estimate).index)
+    if component is not None and component not in names:
+        raise ValueError(f"component must be one of {names}, not {component!r}.")
+    position = len(names) - 1 if component is None else names.index(component)
+    name = f"component {position}" if isinstance(estimate, np.ndarray) else str(names[position])
+    return position, name, np.reshape(np.asarray(values), (len(values), -1))[:, position]
+
+
+def histogram(values: np.ndarray, estimate: float, ax: Axes | None) -> Axes:
+    """Draw 40 bins, widened where the values are too close to divide, and mark the estimate."""
+    values, ax = values[np.isfinite(values)], get_axes(ax)
+    low, high = values.min(), values.max()
+    margin = 0.01 * (abs(low) or 1) if high - low <= 100 * np.spacing(abs(low)) else 0
+    edges = np.linspace(low - margin, high + margin, 41)
+    ax.hist(values, bins=edges.tolist(), color="C0", alpha=0.7)
+    ax.axvline(estimate, color="C1", label="Estimate")
     return ax

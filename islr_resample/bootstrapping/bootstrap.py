@@ -11,11 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..checks import check_choice, check_confidence_level, warn
-from ..display import Axes, describe
+from ..display import Axes, describe, histogram, pick
 from . import diagnostics, inputs, intervals
 from .data import Table
-from .jackknife import Jackknife, choose_block_length
-from .results import Estimate, Interval, histogram, pick
+from .jackknife import Estimate, Jackknife, choose_block_length
 from .schemes import Clusters, FastGenerator, Scheme
 from .shortcuts import find_shortcut
 from .statistic import Function, Statistic, Value
@@ -194,7 +193,9 @@ class BootstrapResult(Estimate):
         """For `mean_difference`, which group was subtracted from which, and their sizes."""
         return self._statistic.describe_contrast()
 
-    def interval(self, method: str | None = None, confidence_level: float = 0.95) -> Interval:
+    def interval(
+        self, method: str | None = None, confidence_level: float = 0.95
+    ) -> intervals.Interval:
         """Return a two-sided confidence interval, without drawing again.
 
         Parameters
@@ -239,7 +240,7 @@ class BootstrapResult(Estimate):
                 f"{FEWEST_IN_TAIL} lie beyond each limit. Raise n_resamples to at least {needed}."
             )
         low, high = map(stat.restore, np.transpose(limits))
-        return Interval(low, high, method, confidence_level)
+        return intervals.Interval(low, high, method, confidence_level)
 
     def _limits(self, method: str, component: int, tail: float) -> np.ndarray:
         """Return the two limits for one component, leaving out the share `tail` on each side."""

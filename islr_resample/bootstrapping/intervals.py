@@ -5,14 +5,57 @@ pull on the estimate, as the jackknife measures it, in one array for each stratu
 """
 
 from statistics import NormalDist
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..checks import warn
+from ..display import describe, frame
 from ..least_squares import centre
 
 NORMAL = NormalDist()
 SIDES = np.array([-1, 1])
+
+
+class Interval(NamedTuple("Limits", [("low", Any), ("high", Any)])):
+    """A confidence interval: the tuple ``(low, high)``, which also knows how it was made.
+
+    Attributes
+    ----------
+    low, high : float, ndarray or Series
+        The limits, shaped like the statistic.
+    method : str
+        The kind of interval, such as ``"expanded"``.
+    confidence_level : float
+
+    Examples
+    --------
+    >>> import numpy as np, islr_resample as rs
+    >>> rs.bootstrap([1, 2, 3, 4, 5, 6, 7], np.median, rng=0).interval("percentile").to_frame()
+               low  high
+    statistic  2.0   6.0
+    """
+
+    method: str
+    confidence_level: float
+
+    def __new__(cls, low: Any, high: Any, method: str, confidence_level: float) -> Self:
+        interval = super().__new__(cls, low, high)
+        vars(interval).update(method=method, confidence_level=confidence_level)
+        return interval
+
+    def __getnewargs__(self) -> tuple:
+        return *self, self.method, self.confidence_level
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("An Interval cannot be changed.")
+
+    def __repr__(self) -> str:
+        return describe(self, "low", "high", "method", "confidence_level")
+
+    def to_frame(self) -> Any:
+        """Return the limits, with a row for each component of the statistic."""
+        return frame(low=self.low, high=self.high)
 
 
 def expanded(

@@ -7,12 +7,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..display import Axes, describe, get_axes
+from ..display import Axes, describe, frame, get_axes, pick
 from ..least_squares import centre
 from . import diagnostics, inputs
 from .data import Batch, Table
 from .intervals import standard_deviation
-from .results import Estimate, pick
 from .schemes import IndependentSamples, Scheme
 from .shortcuts import find_shortcut
 from .statistic import Function, Shortcut, Statistic, Value
@@ -163,6 +162,19 @@ def choose_block_length(statistic: Statistic, scheme: Scheme, shortcut: Shortcut
         samples = [data.samples[i]] if data.are_independent else data.samples
         blocks.choose_length(samples, left_out.influence[i] if is_available else np.empty((1, 0)))
     return IndependentSamples(scheme.parts) if data.are_independent else scheme
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """The three numbers that both the bootstrap and the jackknife give."""
+
+    estimate: Value
+    standard_error: Value
+    bias: Value
+
+    def to_frame(self) -> Table:
+        """Return the estimate, standard error and bias, with a row for each component."""
+        return frame(estimate=self.estimate, standard_error=self.standard_error, bias=self.bias)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

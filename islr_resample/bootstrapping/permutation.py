@@ -7,11 +7,10 @@ from functools import partial
 import numpy as np
 
 from ..checks import check_choice
-from ..display import Axes, describe
+from ..display import Axes, describe, frame, histogram, pick
 from . import inputs
 from .arrangements import arrange
 from .data import Table
-from .results import frame, histogram, pick
 from .schemes import FastGenerator, Scheme
 from .shortcuts import null_by_subsets
 from .statistic import Function, Statistic, Value, mean_difference

@@ -17,9 +17,9 @@ from sklearn.base import BaseEstimator
 
 from ..checks import check_choice, warn
 from ..parallel import run_tasks
-from .estimators import fit_context, fit_copy, predict_outputs, rank_warning
+from .estimators import Fit, fit_context, fit_copy, predict_outputs, rank_warning
 from .inputs import Data, Features, check_inputs
-from .losses import LossLike, Outputs, join_outputs
+from .losses import LossLike, join_outputs
 from .results import CVResult
 from .scores import Scoring
 from .splits import CV, Splits, make_outer_splits
@@ -38,14 +38,6 @@ class Job(NamedTuple):
     place: str  # Names the fit in an error message, as in "fold 3 of 10".
     # Checking an estimator's parameters and rank is slow, so we do it only in its first fit.
     is_first_fit: bool = True
-
-
-class Fit(NamedTuple):
-    """What we keep of one fitted model. The model itself is thrown away."""
-
-    outputs: Outputs  # Its predictions for the test rows, with probabilities if those are needed.
-    scores: dict[str, float] = {}  # From scorers that need the model, and not just its outputs.
-    warning: str = ""  # For `run_jobs` to show, since a warning in another process would be lost.
 
 
 def cross_validate(
@@ -127,16 +119,13 @@ def evaluate(
     check_choice("method", method, ("auto", "plain"))
     # fits[i][split] will hold what estimator i predicted for the test rows of that split.
     fits: list[dict[int, Fit]] = [{} for _ in estimators]
-    methods = ["plain"] * len(estimators)  # What each result will report as its `method`.
     needs_fit = np.ones((len(estimators), len(splits)), dtype=bool)
 
     if method == "auto" and HAS_SHORTCUTS:
-        for i, shortcut, solved, outputs in take_shortcuts(estimators, data, splits, n_jobs):
-            # `solved` is a range of splits, and `outputs` holds their predictions end to end.
-            fits[i][solved.start] = Fit(outputs)
+        for i, solved, fit in take_shortcuts(estimators, data, splits, n_jobs):
+            # `solved` is a range of splits, and `fit` holds their predictions end to end.
+            fits[i][solved.start] = fit
             needs_fit[i, solved.start : solved.stop] = False
-            if methods[i] in ("plain", "shared"):  # Any other name says more than these two.
-                methods[i] = shortcut
 
     def make_job(split: int, i: int) -> Job:
         place = splits.name(split) + (f", candidate {i + 1}" if len(estimators) > 1 else "")
@@ -150,7 +139,7 @@ def evaluate(
         for (split, i), fit in zip(remaining, done, strict=True):
             fits[i][split] = fit
     truth = data.y[splits.tested]
-    return [summarise(methods[i], fits[i], truth, data, splits) for i in range(len(estimators))]
+    return [summarise(by_split, truth, data, splits) for by_split in fits]
 
 
 def run_jobs(jobs: Iterable[Job], total: int, data: Data, n_jobs: int | None) -> Iterator[Fit]:
@@ -175,12 +164,11 @@ def fit_and_predict(data: Data, config: dict[str, object], job: Job) -> Fit:
             for name, score in data.scores.items()
             if score.needs_model
         }
-        return Fit(outputs, scores, rank_warning(model, copy_X_train) if job.is_first_fit else "")
+        warning = rank_warning(model, copy_X_train) if job.is_first_fit else ""
+        return Fit(outputs, scores=scores, warning=warning)
 
 
-def summarise(
-    method: str, fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Splits
-) -> CVResult:
+def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Splits) -> CVResult:
     """Compare one estimator's held-out predictions with the `truth`: y at the tested rows."""
     in_order, weights = sorted(fits), data.weights_of(splits.tested)
     outputs = join_outputs([fits[j].outputs for j in in_order])
@@ -194,4 +182,6 @@ def summarise(
         if not np.isfinite(scores[name]).all():
             fold = splits.name(int(np.isfinite(scores[name]).argmin()))
             raise ValueError(f"scoring={name!r} is undefined in {fold}. Try fewer folds.")
+    # The splits may have been solved in different ways. Report the name that says most.
+    method = max((fit.method for fit in fits.values()), key=lambda m: (m != "plain", m != "shared"))
     return CVResult(error, data.loss_name, scores, method, splits, outputs, truth, weights, losses)

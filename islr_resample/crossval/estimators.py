@@ -7,7 +7,7 @@ a least-squares fit has too little information for its answer.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn import config_context
@@ -43,6 +43,17 @@ def fit_context(place: str, config: dict[str, Any], check_parameters: bool = Tru
         else:
             error.add_note(f"In {place}.")
         raise
+
+
+class Fit(NamedTuple):
+    """What we keep of a fitted model. The model itself is thrown away."""
+
+    outputs: Outputs  # Its predictions for the test rows, with probabilities if those are needed.
+    method: str = "plain"  # Or the name of the shortcut that found them.
+    # From a shortcut: the positions of any outputs that rounding or a tie could have changed.
+    unsure: Any = ()
+    scores: dict[str, float] = {}  # From scorers that need the model, and not just its outputs.
+    warning: str = ""  # To be shown later, since a warning in another process would be lost.
 
 
 def fit_copy(estimator: BaseEstimator, X: Features, y: Any, data: Data, train: np.ndarray) -> Any:

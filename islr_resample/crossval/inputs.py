@@ -103,12 +103,14 @@ class Data:
         """Name rows for a message, by their positions in the user's data."""
         return name_rows(np.unique(rows if self.positions is None else self.positions[rows]))
 
-    def subset(self, rows: np.ndarray) -> Self:
-        """Return a copy that holds only some of the rows."""
+    def subset(self, rows: np.ndarray, X: Features = None) -> Self:
+        """Return a copy that holds only some of the rows, with this X for them if it is given."""
         by_row = {"y": self.y, "weights": self.weights, "groups": self.groups, "times": self.times}
         parts: dict = {name: values[rows] for name, values in by_row.items() if values is not None}
         positions = rows if self.positions is None else self.positions[rows]
-        return replace(self, X=self.take(rows, rows), positions=positions, **parts)
+        return replace(
+            self, X=self.take(rows, rows) if X is None else X, positions=positions, **parts
+        )
 
 
 def check_inputs(

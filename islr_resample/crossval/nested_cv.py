@@ -150,7 +150,7 @@ def nested_cv(
 
     # The workers are busy with the inner loop, so the outer fits are made here.
     fits = run_jobs(map(tune, range(len(splits))), len(splits), data, n_jobs=1)
-    result = summarise("plain", dict(enumerate(fits)), data.y[splits.tested], data, splits)
+    result = summarise(dict(enumerate(fits)), data.y[splits.tested], data, splits)
     return NestedCVResult(**vars(result), chosen=chosen, _choose=choose, _final_data=final_data)
 
 

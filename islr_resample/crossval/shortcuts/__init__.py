@@ -13,49 +13,46 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
-from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import Binarizer, FunctionTransformer, Normalizer, PolynomialFeatures
 from sklearn.utils import check_random_state
 
+from ...checks import is_pandas
 from ...parallel import count_workers, run_tasks
-from ...polynomial import PolynomialRegression
-from ..estimators import fit_context, rank_warning
-from ..inputs import Data
-from ..losses import Outputs
+from ..estimators import Fit, fit_context, fit_copy, predict_outputs, rank_warning
+from ..inner_folds import clone_with_inner_folds
+from ..inputs import Data, Features
 from ..splits import Splits
 from . import linear, sizes
-from .fold import Answer, Fold, as_numbers, fingerprint
+from .sizes import fingerprint
 
 
 class Shortcut(NamedTuple):
     """How to solve a family: estimators that differ only in one setting, such as a penalty.
 
     ``family_of(estimator)`` is equal for the members of a family, and None for an estimator that
-    the shortcut does not cover. `one_split` and `all_splits` take a family, and give an `Answer`
-    for each member, or no answers at all if the data do not suit them.
+    the shortcut does not cover. ``solve(family, X, data, splits)`` yields a `Fit` for each member,
+    or nothing if the matrix X or the splits do not suit it.
     """
 
     family_of: Callable[[BaseEstimator], Hashable]
-    one_split: Callable[..., Iterable[Answer]]
-    all_splits: Callable[..., Iterable[Answer]] | None = None
+    solve: Callable[..., Iterable[Fit]]
 
 
-LINEAR = Shortcut(linear.family_of, linear.one_split, linear.all_splits)
-NEIGHBORS = Shortcut(sizes.neighbors_family, sizes.neighbors, sizes.neighbors_leave_one_out)
 # By exact type, since a subclass may fit differently.
 SHORTCUTS: dict[type, Shortcut] = {
-    **dict.fromkeys([PolynomialRegression, LinearRegression, Ridge], LINEAR),
-    **dict.fromkeys([KNeighborsClassifier, KNeighborsRegressor], NEIGHBORS),
-    **dict.fromkeys(sizes.ENSEMBLES, Shortcut(sizes.ensemble_family, sizes.ensembles)),
+    **dict.fromkeys(linear.MODELS, Shortcut(linear.family_of, linear.solve)),
+    **dict.fromkeys(sizes.NEIGHBORS, Shortcut(sizes.neighbors_family, sizes.neighbors)),
     RidgeCV: Shortcut(linear.ridge_cv_family, linear.ridge_cv),
 }
 
@@ -70,28 +67,62 @@ class Candidate(NamedTuple):
     family: Hashable  # None if the last step has no shortcut.
 
 
+class Fold(NamedTuple):
+    """One split, after any earlier steps of a Pipeline.
+
+    Estimators only ever get copies of these rows, since some overwrite what they are given.
+    """
+
+    data: Data
+    train: np.ndarray
+    test: np.ndarray
+    X_train: Features
+    y_train: np.ndarray
+    X_test: Features
+
+    def after(self, step: BaseEstimator) -> "Fold":
+        """Fit a step to the training rows alone, as a Pipeline does, and transform both sides."""
+        step = clone_with_inner_folds(step, self.data, self.train)
+        X, y = deepcopy(self.X_train), self.y_train.copy()
+        X = step.fit_transform(X, y)
+        return self._replace(X_train=X, y_train=y, X_test=step.transform(deepcopy(self.X_test)))
+
+    def fit(self, estimator: BaseEstimator) -> BaseEstimator:
+        """Return a copy of the estimator, fitted to the training rows."""
+        X, y = deepcopy(self.X_train), self.y_train.copy()
+        return fit_copy(estimator, X, y, self.data, self.train)
+
+    def as_one_split(self) -> tuple[np.ndarray, Data, Splits] | None:
+        """Return the training rows and then the test rows as one matrix, if they are numbers."""
+        X_train, X_test = _as_numbers(self.X_train), _as_numbers(self.X_test)
+        if X_train is None or X_test is None or X_train.dtype != X_test.dtype:
+            return None
+        X, rows = np.concatenate([X_train, X_test]), np.append(self.train, self.test)
+        data = replace(self.data.subset(rows, X), y=np.append(self.y_train, self.data.y[self.test]))
+        return X, data, Splits.from_tests(len(X), [np.arange(len(X_train), len(X))])
+
+
 def take_shortcuts(
     estimators: Sequence[BaseEstimator], data: Data, splits: Splits, n_jobs: int | None
-) -> Iterator[tuple[int, str, range, Outputs]]:
-    """Yield an estimator's position, a shortcut's name, the splits it solved, and their outputs."""
+) -> Iterator[tuple[int, range, Fit]]:
+    """Yield an estimator's position, a range of splits, and its predictions for them end to end."""
     if data.is_pairwise or any(score.needs_model for score in data.scores.values()):
         return
     candidates = [_take_apart(*numbered) for numbered in enumerate(estimators)]
     unsolved, every_split = [], range(len(splits))
     # First, try to solve all the splits at once, for each family that has the same earlier steps.
     for family in _group(candidates, lambda c: (c.step_ids, c.family)):
-        answers = _solve_all_splits(family, data, splits)
-        unsolved += family[len(answers) :]
-        for candidate, (name, outputs, unsure) in zip(family, answers, strict=False):
-            if len(unsure) == 0:
-                yield candidate.position, name, every_split, outputs
+        fits = _solve_all_splits(family, data, splits)
+        unsolved += family[len(fits) :]
+        for candidate, fit in zip(family, fits, strict=False):
+            if len(fit.unsure) == 0:
+                yield candidate.position, every_split, fit
                 continue
             # Splits with an unsure prediction must be refitted. Yield the ranges between them.
-            refits = np.unique(splits.bounds.searchsorted(unsure, side="right") - 1).tolist()
-            for run in map(range, [0, *(j + 1 for j in refits)], [*refits, len(splits)]):
-                if run:
-                    rows = slice(splits.bounds[run.start], splits.bounds[run.stop])
-                    yield candidate.position, name, run, outputs.take(rows)
+            refits = np.unique(splits.bounds.searchsorted(fit.unsure, side="right") - 1).tolist()
+            for run in filter(None, map(range, [0, *np.add(refits, 1)], [*refits, len(splits)])):
+                rows = slice(splits.bounds[run.start], splits.bounds[run.stop])
+                yield candidate.position, run, Fit(fit.outputs.take(rows), fit.method)
 
     # Second, go split by split. One worker then fits all the candidates on a split, which leaves
     # workers idle if they outnumber the splits. Only a family's shortcut makes up for that.
@@ -103,7 +134,7 @@ def take_shortcuts(
         tasks = enumerate(map(splits.pair, every_split))
         done = run_tasks(work, tasks, total=len(splits), n_jobs=n_jobs, unit="split")
         for split, found in enumerate(done):
-            yield from ((i, name, range(split, split + 1), outputs) for i, name, outputs in found)
+            yield from ((i, range(split, split + 1), fit) for i, fit in found)
 
 
 def _take_apart(position: int, model: BaseEstimator) -> Candidate:
@@ -111,7 +142,8 @@ def _take_apart(position: int, model: BaseEstimator) -> Candidate:
     while type(model) is Pipeline:
         steps += [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
         model = model.steps[-1][1]
-    key = SHORTCUTS[type(model)].family_of(model) if type(model) in SHORTCUTS else None
+    shortcut = SHORTCUTS.get(type(model))
+    key = shortcut.family_of(model) if shortcut else sizes.ensemble_family(model)
     family = None if key is None else (type(model).__name__, key)
     return Candidate(position, steps, tuple(map(fingerprint, steps)), model, family)
 
@@ -144,23 +176,23 @@ def _learns_nothing(step: BaseEstimator) -> bool:
     return type(step) in (PolynomialFeatures, Normalizer, Binarizer, str, type(None))
 
 
-def _solve_all_splits(family: list[Candidate], data: Data, splits: Splits) -> list[Answer]:
+def _solve_all_splits(family: list[Candidate], data: Data, splits: Splits) -> list[Fit]:
     """Run steps that learn nothing on all the rows, which cannot leak, and then the shortcut."""
     first, X = family[0], data.X
-    all_splits = SHORTCUTS[type(first.last)].all_splits if first.family else None
-    if all_splits is None or not all(map(_learns_nothing, first.steps)):
+    shortcut = SHORTCUTS.get(type(first.last)) if first.family else None
+    if not shortcut or not all(map(_learns_nothing, first.steps)):
         return []
     try:
         for step in first.steps:
             X = clone(step).fit_transform(deepcopy(X))
     except Exception:
         return []  # The loop will meet the same error, and name the fold.
-    X = as_numbers(X)
-    return [] if X is None else list(all_splits([c.last for c in family], X, data, splits))
+    X = _as_numbers(X)
+    return [] if X is None else list(shortcut.solve([c.last for c in family], X, data, splits))
 
 
 def _solve_one_split(candidates: list[Candidate], data: Data, config: dict, task: tuple) -> list:
-    """Return the position, the shortcut's name and the outputs of each candidate solved."""
+    """Return the position and the `Fit` of each candidate solved."""
     split, (train, test) = task
     fold = Fold(data, train, test, data.take(train, train), data.y[train], data.take(test, train))
     found = []
@@ -187,14 +219,35 @@ def _share_steps(candidates: list[Candidate], fold: Fold, depth: int) -> Iterato
             yield from _share_steps(group, transformed, depth + 1)
 
 
-def _solve_last_steps(family: list[Candidate], fold: Fold) -> Iterator[tuple]:
+def _solve_last_steps(family: list[Candidate], fold: Fold) -> Iterator[tuple[int, Fit]]:
     """Use the family's shortcut. Where it has no sure answer, fit to the transformed rows."""
-    models = [candidate.last for candidate in family]
-    answers = iter(SHORTCUTS[type(models[0])].one_split(models, fold) if family[0].family else [])
-    for candidate in family:
-        if (answer := next(answers, None)) and len(answer.unsure) == 0:
-            yield candidate.position, answer.method, answer.outputs
+    models, fits = [candidate.last for candidate in family], []
+
+    def predict(model: BaseEstimator, method: str) -> Fit:
+        return Fit(predict_outputs(model, lambda: deepcopy(fold.X_test), fold.data), method)
+
+    if family[0].family and type(models[0]) in sizes.ENSEMBLES:
+        fits = [predict(model, "stages") for model in sizes.cut_ensembles(models, fold.fit)]
+    elif family[0].family and (one_split := fold.as_one_split()):
+        fits = list(SHORTCUTS[type(models[0])].solve(models, *one_split))
+    for candidate, fit in zip_longest(family, fits):
+        if fit and len(fit.unsure) == 0:
+            yield candidate.position, fit
         elif candidate.steps:
             model = fold.fit(candidate.last)
             if not rank_warning(model, lambda: fold.X_train):  # That is for the loop to report.
-                yield candidate.position, "shared", fold.predict(model)
+                yield candidate.position, predict(model, "shared")
+
+
+def _as_numbers(X: Features) -> np.ndarray | None:
+    """Return X as the dense matrix that scikit-learn would fit, or None if it is not one."""
+    if is_pandas(X) and X.ndim == 2:
+        dtypes = [getattr(dtype, "numpy_dtype", dtype) for dtype in set(X.dtypes)]
+        if not dtypes or not all(isinstance(d, np.dtype) and d.kind in "biuf" for d in dtypes):
+            return None
+        X = X.to_numpy(np.float32 if np.result_type(*dtypes) == np.float32 else np.float64)
+    elif hasattr(X, "columns"):
+        X = np.asarray(X)
+    if not isinstance(X, np.ndarray) or X.ndim != 2 or X.size == 0 or X.dtype.kind not in "biuf":
+        return None
+    return X if X.dtype == np.float32 else X.astype(np.float64, copy=False)

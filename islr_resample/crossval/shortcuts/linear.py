@@ -12,18 +12,19 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 
 from ...polynomial import PolynomialRegression
+from ..estimators import Fit
 from ..inner_folds import MSE, inner_splits, ridge_cv_scoring
 from ..inputs import Data
 from ..losses import Outputs, fold_means
 from ..splits import Splits
 from . import gram
-from .fold import Answer, Fold, as_numbers
 from .gram import Design, Models
 
 Family = Sequence[BaseEstimator]
+MODELS = (PolynomialRegression, LinearRegression, Ridge)
 
 # Scikit-learn predicts with uncentred columns: beyond this many SDs from 0, its rounding shows.
 LARGEST_OFFSET = 1e6
@@ -53,7 +54,7 @@ def _is_nonnegative(value: object) -> bool:
     return isinstance(value, (float, Real)) and 0 <= float(value) < math.inf
 
 
-def all_splits(family: Family, X: np.ndarray, data: Data, splits: Splits) -> Iterator[Answer]:
+def solve(family: Family, X: np.ndarray, data: Data, splits: Splits) -> Iterator[Fit]:
     """Solve every split from one design matrix."""
     if (predictions := _predict(family, X, data.y, data.weights, splits)) is None:
         return
@@ -61,20 +62,7 @@ def all_splits(family: Family, X: np.ndarray, data: Data, splits: Splits) -> Ite
     method = "kernel" if type(family[0]) is Ridge and X.shape[1] >= len(X) else method
     has_nan = math.isnan(predictions.min())
     for row in predictions:
-        yield Answer(method, Outputs(row), np.flatnonzero(np.isnan(row)) if has_nan else ())
-
-
-def one_split(family: Family, fold: Fold, max_columns: float = 30) -> Iterator[Answer]:
-    """Solve one split, from a design matrix of its training rows and then its test rows."""
-    X_train, X_test, data = as_numbers(fold.X_train), as_numbers(fold.X_test), fold.data
-    if X_train is None or X_test is None or X_train.dtype != X_test.dtype:
-        return
-    if X_train.shape[1] > max_columns and len(family) < 4:
-        return  # With many columns, a few ordinary fits are quicker.
-    X, y = np.concatenate([X_train, X_test]), np.append(fold.y_train, data.y[fold.test])
-    stacked = replace(data, y=y, weights=data.weights_of(np.append(fold.train, fold.test)))
-    split = Splits(len(y), np.arange(len(X_train), len(y)), np.array([0, len(X_test)]))
-    yield from all_splits(family, X, stacked, split)
+        yield Fit(Outputs(row), method, np.flatnonzero(np.isnan(row)) if has_nan else ())
 
 
 def ridge_cv_family(model: BaseEstimator) -> Hashable:
@@ -83,22 +71,21 @@ def ridge_cv_family(model: BaseEstimator) -> Hashable:
     return id(model) if is_usual and ridge_cv_scoring(model) in (MSE, "r2") else None
 
 
-def ridge_cv(family: Family, fold: Fold) -> Iterator[Answer]:
+def ridge_cv(family: Family, X: np.ndarray, data: Data, splits: Splits) -> Iterator[Fit]:
     """Choose a RidgeCV's penalty on inner folds, where it would run a slow grid search."""
-    model, X, y, data = family[0], as_numbers(fold.X_train), fold.y_train, fold.data
-    if X is None or not data.has_related_rows or data.weights is not None:
+    if len(splits) > 1 or not data.has_related_rows or data.weights is not None:
         return
+    model, train = family[0], splits.pair(0)[0]
     ridges = [Ridge(alpha) for alpha in np.ravel(model.alphas)]
-    splits = inner_splits(model.cv, data, fold.train)
-    if (predictions := _predict(ridges, X, y, None, splits)) is None:
+    inner, y = inner_splits(model.cv, data, train), data.y[train]
+    if (predictions := _predict(ridges, X[train], y, None, inner)) is None:
         return
-    truth, bounds = y[splits.tested], splits.bounds
-    errors = np.array([fold_means((truth - row) ** 2, None, bounds) for row in predictions])
+    truth = y[inner.tested]
+    errors = fold_means((truth - predictions) ** 2, None, inner.bounds)
     if ridge_cv_scoring(model) == "r2":  # One minus R² is the error over the fold's variance.
-        errors /= [np.var(part) or np.nan for part in np.split(truth, bounds[1:-1])]
+        errors /= [np.var(part) or np.nan for part in np.split(truth, inner.bounds[1:-1])]
     if np.isfinite(errors).all():
-        best = ridges[errors.mean(axis=1).argmin()]
-        yield from one_split([best] * len(family), fold, max_columns=math.inf)
+        yield from solve([ridges[errors.mean(axis=1).argmin()]] * len(family), X, data, splits)
 
 
 # NaN or infinity in X must raise no warning here. We return None, and the estimator reports it.
