@@ -22,7 +22,6 @@ class LeastSquaresFit(NamedTuple):
     lengths: np.ndarray
     span: np.ndarray
     rank: int  # The number of independent columns.
-    intercept: float
 
 
 def centre(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -54,9 +53,7 @@ def fit_least_squares(
     is_real = strengths > RANK_TOLERANCE * strengths.max(initial=0) + abs(directions) @ rounding
     span = directions[is_real]
     slopes = ((y @ scores)[is_real] / strengths[is_real]) @ span / lengths
-    return LeastSquaresFit(
-        x_mean, y_mean, slopes, lengths, span, len(span), y_mean - x_mean @ slopes
-    )
+    return LeastSquaresFit(x_mean, y_mean, slopes, lengths, span, len(span))
 
 
 def ols_coefficients(X: Any, y: Any) -> Any:
@@ -102,7 +99,7 @@ def ols_coefficients(X: Any, y: Any) -> Any:
             "once centred. If this is a resample that has lost a rare category, keep that in with "
             "scheme=Strata(category). Otherwise drop constant or duplicate columns, or add rows."
         )
-    coefficients = np.concatenate([[fit.intercept], fit.slopes])
+    coefficients = np.concatenate([[fit.y_mean - fit.x_mean @ fit.slopes], fit.slopes])
     if not is_pandas(X):
         return coefficients
     import pandas as pd

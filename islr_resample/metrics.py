@@ -78,9 +78,8 @@ def _confusion(name: str, y: Any, predicted: Any, fill: float, **options: Any) -
         return None
     is_true, is_predicted = (each == wanted[:, None] for each in np.split(codes, 2))
     table = np.vstack([is_true & is_predicted, is_true, is_predicted]).astype(float)
-    return table, partial(
-        _class_scores, 1 / (1 + beta**2), average, fill if given == "warn" else given
-    )
+    fill = fill if given == "warn" else given
+    return table, partial(_class_scores, 1 / (1 + beta**2), average, fill)
 
 
 def _class_scores(mix: float, average: Any, fill: float, n: Any, totals: np.ndarray) -> np.ndarray:

@@ -24,9 +24,8 @@ def run_tasks(
         # The multiprocessing backend can neither stream its results nor send a lambda.
         can_stream = parallel.get_active_backend()[0].supports_return_generator
         call = delayed(function if can_stream else wrap_non_picklable_objects(function))
-        results = Parallel(n_jobs, return_as="generator" if can_stream else "list")(
-            map(call, tasks)
-        )
+        workers = Parallel(n_jobs, return_as="generator" if can_stream else "list")
+        results = workers(map(call, tasks))
     return with_progress(results, total=total, unit=unit)
 
 

@@ -44,14 +44,14 @@ class NewtonBasis:
         return terms.reshape(-1, columns.shape[1])
 
     @np.errstate(all="ignore")  # Raw powers may overflow where the products do not.
-    def to_raw_powers(self, slopes: np.ndarray) -> np.ndarray:
-        """Multiply out a sum of the products: a line for each power from 0, by column of X."""
+    def to_raw_powers(self, slopes: np.ndarray) -> tuple[float, np.ndarray]:
+        """Multiply out a sum of the products. Return its constant and the powers' coefficients."""
         roots, scales = self.roots[..., 0], self.scales[:, 0]
         powers = np.zeros((len(roots) + 1, len(scales)))
         for root, slope in zip(roots[::-1], slopes.reshape(roots.shape)[::-1], strict=True):
             powers[0] += slope  # Horner's rule: add the slope, then multiply by (x - root) / scale.
             powers = (np.roll(powers, 1, axis=0) - root * powers) / scales
-        return powers
+        return powers[0].sum(), powers[1:].ravel()
 
 
 class PolynomialRegression(RegressorMixin, BaseEstimator):
@@ -110,9 +110,9 @@ class PolynomialRegression(RegressorMixin, BaseEstimator):
         y = y.astype(np.float64) - self._origin
         self._fit = fit = fit_least_squares(terms, y, self._rounding, weights)
         self._is_unseen = ~terms.any(axis=0)
-        powers = self._basis.to_raw_powers(fit.slopes)
-        self.coef_, self.rank_ = powers[1:].ravel(), fit.rank
-        self.intercept_ = float(self._origin + fit.intercept + powers[0].sum())
+        self.rank_ = fit.rank
+        constant, self.coef_ = self._basis.to_raw_powers(fit.slopes)
+        self.intercept_ = float(self._origin + fit.y_mean - fit.x_mean @ fit.slopes + constant)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

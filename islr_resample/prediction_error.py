@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from .checks import check_count
 from .crossval.cross_validate import Job, run_jobs
 from .crossval.inputs import Data, Features, check_inputs
-from .crossval.losses import LossLike, Outputs, loss_label, squared_error
+from .crossval.measures import LossLike, Outputs, loss_label, squared_error
 from .crossval.splits import refuse_dates
 from .crossval.splitters import Seed
 from .display import Axes, get_axes

@@ -14,6 +14,7 @@ from ..checks import check_choice, check_confidence_level, warn
 from ..display import Axes, describe, histogram, pick
 from . import diagnostics, inputs, intervals
 from .data import Table
+from .intervals import Interval
 from .jackknife import Estimate, Jackknife, choose_block_length
 from .schemes import Clusters, FastGenerator, Scheme
 from .shortcuts import find_shortcut
@@ -106,8 +107,7 @@ def bootstrap(
     is_plain = method == "plain"
     shortcut = None if is_plain or se else find_shortcut(stat, scheme)
     if not shortcut:
-        stats = [stat, se] if se else [stat]
-        inputs.prepare_calls(stats, scheme, n_jobs, has_copies=True, is_plain=is_plain)
+        inputs.prepare_copies([stat, se] if se else [stat], scheme, n_jobs, method)
     scheme = choose_block_length(stat, scheme, shortcut)
 
     rng = np.random.default_rng(rng)
@@ -193,9 +193,7 @@ class BootstrapResult(Estimate):
         """For `mean_difference`, which group was subtracted from which, and their sizes."""
         return self._statistic.describe_contrast()
 
-    def interval(
-        self, method: str | None = None, confidence_level: float = 0.95
-    ) -> intervals.Interval:
+    def interval(self, method: str | None = None, confidence_level: float = 0.95) -> Interval:
         """Return a two-sided confidence interval, without drawing again.
 
         Parameters
@@ -240,7 +238,7 @@ class BootstrapResult(Estimate):
                 f"{FEWEST_IN_TAIL} lie beyond each limit. Raise n_resamples to at least {needed}."
             )
         low, high = map(stat.restore, np.transpose(limits))
-        return intervals.Interval(low, high, method, confidence_level)
+        return Interval(low, high, method, confidence_level)
 
     def _limits(self, method: str, component: int, tail: float) -> np.ndarray:
         """Return the two limits for one component, leaving out the share `tail` on each side."""

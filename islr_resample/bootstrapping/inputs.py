@@ -102,25 +102,16 @@ def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
     return error
 
 
-def prepare_calls(
-    stats: list[Statistic], scheme: Scheme, n_jobs: int | None, *, has_copies: bool, is_plain: bool
-) -> None:
-    """Before the loop, decide what labels and index a resample has, and how to call the statistic.
+def prepare_copies(stats: list[Statistic], scheme: Scheme, n_jobs: int | None, method: str) -> None:
+    """Do `prepare_loop` for the bootstrap, whose resamples can hold a row or a cluster twice.
 
-    `stats` holds the statistic, and any standard error function. `has_copies` says whether a
-    resample can hold a row twice, as in the bootstrap but not in the jackknife. Two copies of a row
-    or cluster must count as two, so they should not share a label. But new labels are only safe if
-    the statistic does not depend on the old ones.
+    Two copies must count as two, so they should not share a label or an index. But new ones are
+    only safe if the `stats`, the statistic and any standard error function, ignore the old ones.
     """
-    data = stats[0].data
-    if scheme.clusters and has_copies:
+    if scheme.clusters:
         _renumber_clusters(stats, scheme.clusters, scheme)
-    prepare_loop(stats, n_jobs, is_plain=is_plain)
-    if stats[0].method == "vectorized" or not any(sample.is_pandas for sample in data.samples):
-        return  # The statistic gets no index.
-    if not any(map(_reads_index, stats)):
-        data.index = "fresh"
-    elif scheme.is_serial and has_copies:
+    prepare_loop(stats, n_jobs, method)
+    if stats[0].data.index == "carried" and scheme.is_serial:
         raise ValueError(
             "The statistic reads the index, and a block's dates could either move with it or stay "
             "in place. To move them, put what it reads in a column. To keep them in place, begin "
@@ -174,8 +165,11 @@ def _reads_index(statistic: Statistic) -> bool:
     return False
 
 
-def prepare_loop(statistics: list[Statistic], n_jobs: int | None, *, is_plain: bool) -> None:
-    """Settle how the `statistics` are called: in how many processes, and on how many resamples."""
+def prepare_loop(statistics: list[Statistic], n_jobs: int | None, method: str) -> None:
+    """Settle how the `statistics`, which share their data, are called in the loop.
+
+    That is: in how many processes, on how many resamples at once, and with what pandas index.
+    """
     if count_workers(n_jobs) > 1 and any(statistic.is_random for statistic in statistics):
         n_jobs = 1
         warn(
@@ -183,10 +177,14 @@ def prepare_loop(statistics: list[Statistic], n_jobs: int | None, *, is_plain: b
             "this process. To use workers, fix its seed inside it, as with random_state=0."
         )
     # They must agree on this, because it sets the size of a batch, and so which rows are drawn.
-    is_vectorized = not is_plain and all(map(_works_along_axis, statistics))
+    if method == "auto":
+        method = "vectorized" if all(map(_works_along_axis, statistics)) else "batched"
     for statistic in statistics:
-        statistic.n_jobs = n_jobs
-        statistic.method = "plain" if is_plain else "vectorized" if is_vectorized else "batched"
+        statistic.n_jobs, statistic.method = n_jobs, method
+    # An index is kept only for a statistic that reads it, since it may hold a row's label twice.
+    if (data := statistics[0].data).index == "carried":
+        has_index = method != "vectorized" and any(sample.is_pandas for sample in data.samples)
+        data.index = "carried" if has_index and any(map(_reads_index, statistics)) else "fresh"
 
 
 def _works_along_axis(statistic: Statistic) -> bool:
@@ -204,6 +202,6 @@ def _works_along_axis(statistic: Statistic) -> bool:
             # forgets `axis`. So we try ones that have nothing in common, together and one by one.
             trial = np.array([np.arange(data.n), *data.lower_and_upper_halves()])
             expected = np.vstack([statistic.estimate, *map(statistic.along_axis, trial[1:, None])])
-            rounding = 1e-12 * np.abs(expected).max(axis=0, initial=0, where=np.isfinite(expected))
-            return np.allclose(statistic.along_axis(trial), expected, 0, rounding, equal_nan=True)
+            found, rounding = statistic.along_axis(trial), 1e-13 * np.abs(statistic.estimate)
+            return np.allclose(found, expected, rtol=1e-12, atol=rounding, equal_nan=True)
     return False

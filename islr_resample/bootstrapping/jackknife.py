@@ -56,7 +56,7 @@ def jackknife(
     inputs.check_weights_and_strata(statistic, scheme)
     stat = Statistic(statistic, data)
     if not (shortcut := find_shortcut(stat, scheme)):
-        inputs.prepare_calls([stat], scheme, n_jobs, has_copies=False, is_plain=False)
+        inputs.prepare_loop([stat], n_jobs, "auto")
     scheme = choose_block_length(stat, scheme, shortcut)
     left_out = Jackknife(stat, scheme, shortcut)
     if left_out.reads_positions:

@@ -102,7 +102,7 @@ def permutation_test(
     if null is not None:
         stat.method = "subsets"
     else:
-        inputs.prepare_loop([stat], n_jobs, is_plain=is_plain)
+        inputs.prepare_loop([stat], n_jobs, method)
         draw = arrangements.next_in_turn if is_exact else partial(arrangements.at_random, rng)
         null = stat.on_resamples(draw, count)
 

@@ -268,6 +268,7 @@ class Blocks(Scheme):
     """
 
     is_serial = True
+    n_times: int  # The length of the series, which `fit` sets.
 
     def __init__(self, length: float | None = None, kind: str = "circular") -> None:
         check_choice("kind", kind, ("circular", "moving", "stationary"))
@@ -287,6 +288,7 @@ class Blocks(Scheme):
             fitted.clusters = Groups(label_codes("The column or index of dates", dates)[1])
         elif not (dates is None or dates.is_monotonic_increasing or dates.is_monotonic_decreasing):
             raise ValueError("Blocks needs the rows in time order. Sort them by their dates.")
+        fitted.n_times = len(fitted.clusters) if fitted.clusters else fitted.n
         # Until a length is chosen, the units are as short as the jackknife can afford.
         fitted._cut_units(self.length or math.ceil(fitted.n_times / MOST_CALLS_FOR_LENGTH))
         return fitted
@@ -319,21 +321,13 @@ class Blocks(Scheme):
             )
         block_of_time = np.arange(n) * float(n // length) // n
         self.units = Groups(block_of_time.astype(np.intp)[panel.codes if panel else slice(None)])
+        # How many blocks fit. Random lengths add noise, as if blocks were half as long again.
+        self.n_blocks = n / length / (1.5 if self.kind == "stationary" else 1)
         # Every time, and then those that the last circular block wraps round to.
         self.wrapped_times = np.arange(n + (int(length) - 1) * (self.kind == "circular")) % n
         if panel:
             # Within a block too, keep each date's rows together.
             self.units.members = panel.members
-
-    @property
-    def n_blocks(self) -> float:
-        """How many blocks fit. Random lengths add noise, as if blocks were half as long again."""
-        return self.n_times / self.length / (1.5 if self.kind == "stationary" else 1)
-
-    @property
-    def n_times(self) -> int:
-        """The length of the series."""
-        return len(self.clusters) if self.clusters else self.n
 
     def draw(self, count: int, rng: np.random.Generator) -> Batch:
         times = self.draw_times(count, rng)
@@ -397,14 +391,11 @@ def politis_white(series: np.ndarray, kind: str) -> float:
 
 def _draw_stationary(n: int, length: float, count: int, rng: np.random.Generator) -> np.ndarray:
     # Lay all the resamples end to end. Cut where each one ends, and after random geometric waits.
-    total, last, cuts = count * n, 0, [n * np.arange(count + 1)]
-    scale = -1 / math.log1p(-1 / length) if length > 1 else 0
-    while last < total:  # A few spare waits are drawn, so one round is nearly always enough.
-        waits = scale * rng.standard_exponential(int(1.02 * (total - last) / length) + 30)
-        places = last + (waits.astype(np.intp) + 1).cumsum()
-        cuts.append(places[: places.searchsorted(total)])
-        last = places[-1]
-    lengths = np.diff(np.sort(np.concatenate(cuts), kind="stable"))
+    total, scale = count * n, -1 / math.log1p(-1 / length) if length > 1 else 0
+    # These waits are too few with a chance below 1e-20, and the last blocks are then only longer.
+    n_waits = int(total / length + 10 * math.sqrt(total / length)) + 50
+    cuts = ((scale * rng.standard_exponential(n_waits)).astype(np.intp) + 1).cumsum()
+    lengths = np.diff(np.sort(np.r_[0 : total + 1 : n, cuts[cuts < total]], kind="stable"))
     times = _join_runs(rng.integers(n, size=lengths.shape), lengths)
     times[(times >= n).nonzero()] -= n
     return times.reshape(count, n)

@@ -11,8 +11,8 @@ from scipy.special import stdtr, stdtrit
 
 from ..checks import check_choice, check_confidence_level
 from ..display import Axes, describe, draw_interval, get_axes
-from .losses import loss_label
-from .results import CVResult, fold_values, standard_error_of
+from .cross_validate import CVResult, fold_values, standard_error_of
+from .measures import loss_label
 from .splits import Splits
 
 RULES = ("min", "one_se")

@@ -2,26 +2,29 @@
 
 The validation set, leave-one-out, k-fold and forward chaining all run this loop, and differ only in
 their splits. A call goes through this file from top to bottom. On the way, inputs.py checks the
-arguments, splits.py draws the splits, and losses.py judges the predictions.
+arguments, splits.py draws the splits, and measures.py judges the predictions.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from importlib.util import find_spec
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import sklearn
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from ..checks import check_choice, warn
+from ..display import Axes, describe, get_axes
 from ..parallel import run_tasks
+from . import measures
 from .estimators import Fit, fit_context, fit_copy, predict_outputs, rank_warning
 from .inputs import Data, Features, check_inputs
-from .losses import LossLike, join_outputs
-from .results import CVResult
-from .scores import Scoring
+from .measures import LossLike, Outputs, Scoring
 from .splits import CV, Splits, make_outer_splits
 
 # The folder shortcuts/ only saves time. Without it, the loop below gives the same answers.
@@ -53,7 +56,7 @@ def cross_validate(
     scoring: Scoring = None,
     method: str = "auto",
     n_jobs: int | None = None,
-) -> CVResult:
+) -> "CVResult":
     """Estimate an estimator's error on new data, by testing it on rows that it was not fitted to.
 
     Parameters
@@ -114,7 +117,7 @@ def cross_validate(
 
 def evaluate(
     estimators: Sequence[BaseEstimator], data: Data, splits: Splits, method: str, n_jobs: int | None
-) -> list[CVResult]:
+) -> list["CVResult"]:
     """Cross-validate each estimator on the same splits."""
     check_choice("method", method, ("auto", "plain"))
     # fits[i][split] will hold what estimator i predicted for the test rows of that split.
@@ -133,9 +136,7 @@ def evaluate(
 
     if needs_fit.any():  # Whatever no shortcut has solved is fitted in the ordinary way.
         remaining = np.argwhere(needs_fit.T).tolist()
-        done = run_jobs(
-            (make_job(split, i) for split, i in remaining), len(remaining), data, n_jobs
-        )
+        done = run_jobs(starmap(make_job, remaining), len(remaining), data, n_jobs)
         for (split, i), fit in zip(remaining, done, strict=True):
             fits[i][split] = fit
     truth = data.y[splits.tested]
@@ -168,10 +169,10 @@ def fit_and_predict(data: Data, config: dict[str, object], job: Job) -> Fit:
         return Fit(outputs, scores=scores, warning=warning)
 
 
-def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Splits) -> CVResult:
+def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Splits) -> "CVResult":
     """Compare one estimator's held-out predictions with the `truth`: y at the tested rows."""
     in_order, weights = sorted(fits), data.weights_of(splits.tested)
-    outputs = join_outputs([fits[j].outputs for j in in_order])
+    outputs = measures.join_outputs([fits[j].outputs for j in in_order])
     error, losses = data.mean_loss(splits.tested, truth, outputs)
     scores = {}
     for name, score in data.scores.items():
@@ -185,3 +186,132 @@ def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Split
     # The splits may have been solved in different ways. Report the name that says most.
     method = max((fit.method for fit in fits.values()), key=lambda m: (m != "plain", m != "shared"))
     return CVResult(error, data.loss_name, scores, method, splits, outputs, truth, weights, losses)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CVResult:
+    """The cross-validated error of one estimator.
+
+    Attributes
+    ----------
+    error : float
+        The mean loss over all held-out predictions. Smaller is better.
+    loss : str
+        The name of the loss.
+    scores : dict of str to ndarray
+        For each scorer in `scoring`, one value per fold. Larger is better.
+    method : str
+        ``"plain"`` if every fold was refitted; otherwise the shortcut taken: ``"leverage"``,
+        ``"gram"``, ``"kernel"``, ``"neighbors"``, ``"stages"`` or ``"shared"``.
+
+    Examples
+    --------
+    >>> import islr_resample as rs
+    >>> x, y = [1, 2, 3, 4, 5], [2, 4, 5, 4, 5]
+    >>> result = rs.cross_validate(rs.PolynomialRegression(), x, y, cv=rs.LeaveOneOut())
+    >>> result.predictions.round(3)
+    array([4.   , 3.143, 3.75 , 4.857, 5.5  ])
+    """
+
+    error: float
+    loss: str
+    scores: dict[str, np.ndarray]
+    method: str
+    splits: Splits
+    # These four have an entry for each held-out prediction, in the order of `splits.tested`.
+    outputs: Outputs
+    truth: np.ndarray
+    weights: np.ndarray | None
+    stored_losses: np.ndarray | None  # May be None, so read it through `row_losses`.
+
+    @cached_property
+    def fold_errors(self) -> np.ndarray:
+        """The mean loss in each fold. With unequal folds, their mean differs from `error`."""
+        return measures.fold_means(row_losses(self), self.weights, self.splits.bounds)
+
+    @property
+    def standard_error(self) -> float | None:
+        """The SD of the fold errors over √k, averaged over repeats; None without several folds.
+
+        It serves the one-standard-error rule. For a confidence interval, use `error_interval`,
+        which allows for the training rows that the folds share.
+        """
+        return standard_error_of(self, "error")
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        """Each row's held-out prediction, with a column for each repeat; masked NaN if untested."""
+        return self._by_row(self.outputs.predictions)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray | None:
+        """Like `predictions`, with a last axis of sorted classes; None unless a measure read them.
+
+        Log loss, the Brier score and scorers such as ``"roc_auc"`` do.
+        """
+        values = self.outputs.probabilities
+        return None if values is None else self._by_row(values)
+
+    def _by_row(self, values: np.ndarray) -> np.ndarray:
+        """Rearrange held-out values from the order of the splits into that of the rows."""
+        splits = self.splits
+        repeat_of_split = np.arange(len(splits)) // (len(splits) // splits.n_repeats)
+        cells = splits.tested, np.repeat(repeat_of_split, splits.test_sizes)
+        shape = (splits.n_rows, splits.n_repeats, *values.shape[1:])
+        if len(values) == splits.n_rows * splits.n_repeats:
+            table = np.empty(shape, values.dtype)
+        else:
+            # Untested rows are masked and also NaN. A metric that ignores the mask then raises an
+            # error, where it would otherwise score those rows as if they had been predicted.
+            gaps = np.full(shape, np.nan, float if values.dtype.kind in "biuf" else object)
+            table = np.ma.array(gaps, mask=True, fill_value=np.nan)
+        table[cells] = values
+        return table[:, 0] if splits.n_repeats == 1 else table
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a table with a row for each fold: its sizes, error and scores."""
+        splits = self.splits
+        sizes = {"n_train": splits.train_sizes, "n_test": splits.test_sizes}
+        folds = pd.RangeIndex(1, len(splits) + 1, name="fold")
+        return pd.DataFrame(sizes | {"error": self.fold_errors} | self.scores, index=folds)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each fold's error and the overall error, and return the axes."""
+        ax = get_axes(ax)
+        ax.plot(np.arange(1, len(self.splits) + 1), self.fold_errors, "o", label="Fold")
+        ax.axhline(self.error, color="C1", label="All held-out rows")
+        ax.locator_params(axis="x", integer=True)
+        ax.set(xlabel="Fold", ylabel=measures.loss_label(self.loss))
+        ax.legend()
+        return ax
+
+    def __repr__(self) -> str:
+        scores = {name: fold_values(self, name).mean() for name in self.scores}
+        how = {"loss": self.loss, "splits": len(self.splits), "method": self.method}
+        return describe(self, "error", **scores | how)
+
+
+def row_losses(result: CVResult) -> np.ndarray:
+    """Return the loss of each held-out prediction, lined up with `splits.tested`."""
+    stored = result.stored_losses
+    return measures.squared_error(result.truth, result.outputs) if stored is None else stored
+
+
+def fold_values(result: CVResult, by: str) -> np.ndarray:
+    """Return each fold's error or score, as values whose plain mean and spread can be used."""
+    if by != "error" and by not in result.scores:
+        raise ValueError(f"by={by!r} was not computed. Pass scoring={by!r} when cross-validating.")
+    values = result.fold_errors if by == "error" else result.scores[by]
+    if result.weights is None or len(result.weights) > len(values):
+        return values
+    # Under leave-one-out, a row's weight cancels in the mean of its fold. So scale each fold's
+    # distance from the weighted mean by that weight, and the plain mean is the weighted one.
+    mean = np.average(values, weights=result.weights)
+    return mean + (values - mean) * result.weights / result.weights.mean()
+
+
+def standard_error_of(result: CVResult, by: str) -> float | None:
+    """Return the SD of the folds over √k, averaged over repeats; None if k is 1."""
+    by_repeat = fold_values(result, by).reshape(result.splits.n_repeats, -1)
+    k = by_repeat.shape[1]
+    return None if k == 1 else float(by_repeat.std(axis=1, ddof=1).mean() / np.sqrt(k))

@@ -19,11 +19,9 @@ from sklearn.base import BaseEstimator
 from ..checks import check_confidence_level, check_count
 from ..display import Axes, describe, draw_interval
 from ..parallel import with_progress
-from .cross_validate import evaluate
+from .cross_validate import CVResult, evaluate, row_losses
 from .inputs import Data, Features, check_inputs
-from .losses import LOSSES, LossLike, fold_means, loss_label
-from .results import CVResult, row_losses
-from .scores import FROM_A_LOSS, Scoring
+from .measures import FROM_A_LOSS, LOSSES, LossLike, Scoring, fold_means, loss_label
 from .splits import Splits, refuse_dates
 from .splitters import KFold, Seed, class_codes, count_classes
 

@@ -21,7 +21,7 @@ from ..least_squares import fit_least_squares, relative_rounding
 from ..polynomial import PolynomialRegression
 from .inner_folds import clone_with_inner_folds
 from .inputs import Data, Features, last_step
-from .losses import Outputs
+from .measures import Outputs
 
 
 @contextmanager

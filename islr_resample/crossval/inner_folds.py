@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import RidgeCV
 
 from .inputs import Data
-from .losses import OF_PROBABILITIES
+from .measures import OF_PROBABILITIES
 from .splits import Splits, make_inner_splits
 
 MSE = "neg_mean_squared_error"

@@ -18,8 +18,8 @@ from sklearn.utils import get_tags
 from .. import checks
 from ..checks import gaps_as_nan, is_pandas, label_codes, name_rows, refuse_rows
 from ..polynomial import PolynomialRegression
-from .losses import OF_PROBABILITIES, Loss, LossLike, Outputs, make_loss, squared_error
-from .scores import Score, Scoring, make_scores
+from . import measures
+from .measures import Loss, LossLike, Outputs, Score, Scoring
 
 # An array, a table, a sparse matrix or a list of documents: whatever the estimator accepts.
 Features: TypeAlias = Any
@@ -57,11 +57,9 @@ class Data:
         For example, ``{"loss='brier'": ["predict_proba"]}``. By default it is empty.
         """
         needs = {f"scoring={name!r}": score.methods for name, score in self.scores.items()}
-        if self.loss in OF_PROBABILITIES:
+        if self.loss in measures.OF_PROBABILITIES:
             needs[f"loss={self.loss_name!r}"] = ["predict_proba"]
-        return {
-            name: methods for name, methods in needs.items() if methods not in ([], ["predict"])
-        }
+        return {name: accepted for name, accepted in needs.items() if set(accepted) - {"predict"}}
 
     def take(self, rows: np.ndarray, train: np.ndarray) -> Features:
         """Copy some `rows` of X.
@@ -81,7 +79,7 @@ class Data:
         Unweighted squared errors are not listed, because a dot product gives their mean at once.
         With many candidates, listing them would take longer than a shortcut takes to predict.
         """
-        if self.loss is squared_error and self.weights is None:
+        if self.loss is measures.squared_error and self.weights is None:
             residuals = np.subtract(truth, outputs.predictions, dtype=float)
             if math.isfinite(mean := float(residuals.dot(residuals)) / len(truth)):
                 return mean, None
@@ -108,9 +106,8 @@ class Data:
         by_row = {"y": self.y, "weights": self.weights, "groups": self.groups, "times": self.times}
         parts: dict = {name: values[rows] for name, values in by_row.items() if values is not None}
         positions = rows if self.positions is None else self.positions[rows]
-        return replace(
-            self, X=self.take(rows, rows) if X is None else X, positions=positions, **parts
-        )
+        X = self.take(rows, rows) if X is None else X
+        return replace(self, X=X, positions=positions, **parts)
 
 
 def check_inputs(
@@ -135,9 +132,9 @@ def check_inputs(
     for name, values in zip(by_row, (y, groups, times, weights), strict=True):
         if values is not None and len(values) != X.shape[0]:
             raise ValueError(f"X has {X.shape[0]} rows but {name} has {len(values)}.")
-    scores = {} if scoring is None else make_scores(scoring, classes, weights is not None)
+    scores = {} if scoring is None else measures.make_scores(scoring, classes, weights is not None)
     by = next(iter(scores)) if scores and loss is None else "error"
-    name, function = make_loss(loss, classes)
+    name, function = measures.make_loss(loss, classes)
     return Data(X, y, classes, is_pairwise, name, function, scores, by, weights, groups, times)
 
 

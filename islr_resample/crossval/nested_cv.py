@@ -15,13 +15,11 @@ from sklearn.model_selection import ParameterGrid
 
 from ..checks import check_choice
 from .comparison import RULES, Comparison
-from .cross_validate import Job, evaluate, run_jobs, summarise
+from .cross_validate import CVResult, Job, evaluate, run_jobs, summarise
 from .estimators import fit_context, fit_copy
 from .inputs import Data, Features, check_inputs
-from .losses import LossLike
-from .results import CVResult
-from .scores import Scoring, make_scores
-from .selection import Simpler, as_builtin, list_candidates, order_by_complexity, with_settings
+from .measures import LossLike, Scoring, make_scores
+from .selection import Simpler, list_grid, order_by_complexity, with_settings
 from .splits import CV, Splits, make_inner_splits, make_outer_splits, with_times_if_forward
 
 
@@ -120,8 +118,7 @@ def nested_cv(
     [2, 2, 2, 2, 2]
     """
     check_choice("rule", rule, RULES)
-    grid = list_candidates(ParameterGrid(param_grid))
-    grid = [{name: as_builtin(value) for name, value in settings.items()} for settings in grid]
+    grid = list_grid(ParameterGrid(param_grid))
     models = with_settings(estimator, grid)
     complexity = order_by_complexity(models, grid, simpler)
     if rule == "one_se":

@@ -15,8 +15,7 @@ from ..checks import check_choice
 from .comparison import Comparison
 from .cross_validate import evaluate
 from .inputs import Features, check_estimators, check_inputs
-from .losses import LossLike
-from .scores import Scoring
+from .measures import LossLike, Scoring
 from .splits import CV, make_outer_splits
 
 MAX_CANDIDATES = 100_000
@@ -90,7 +89,7 @@ def compare(
     """
     if not isinstance(estimators, Mapping):
         raise TypeError("compare takes a dict of names and estimators: {'name': estimator, ...}.")
-    models = list_candidates(estimators.values())
+    models = [each["model"] for each in list_grid({"model": m} for m in estimators.values())]
     data = check_inputs(models, X, y, groups, times, sample_weight, loss, scoring)
     results = evaluate(models, *make_outer_splits(cv, data, X, y), method, n_jobs)
     return Comparison(list(estimators), results, "model", data.by, partial(range, len(models)))
@@ -145,28 +144,22 @@ def validation_curve(
     """
     if isinstance(param_range, str) or not isinstance(param_range, Iterable):
         raise TypeError(f"param_range must be a list of values, not {param_range!r}.")
-    values = [as_builtin(value) for value in list_candidates(param_range)]
-    grid = [{param_name: value} for value in values]
+    grid = list_grid({param_name: value} for value in param_range)
     models = with_settings(estimator, grid)
     complexity = order_by_complexity(models, grid, simpler)
     data = check_inputs(models, X, y, groups, times, sample_weight, loss, scoring)
     results = evaluate(models, *make_outer_splits(cv, data, X, y), method, n_jobs)
-    return Comparison(values, results, param_name, data.by, complexity)
+    return Comparison([each[param_name] for each in grid], results, param_name, data.by, complexity)
 
 
-def list_candidates(candidates: Iterable) -> list:
-    """Return the candidates as a list, refusing none or too many."""
-    listed = list(islice(candidates, MAX_CANDIDATES + 1))
+def list_grid(grid: Iterable[Mapping[str, object]]) -> list[dict[str, object]]:
+    """List a grid's settings, refusing too many. NumPy's numbers become Python's own."""
+    listed = list(islice(grid, MAX_CANDIDATES + 1))
     if not listed:
         raise ValueError("There are no candidates to compare. Give at least one.")
     if len(listed) > MAX_CANDIDATES:
         raise ValueError(f"A grid is limited to {MAX_CANDIDATES:,} candidates. Use a coarser one.")
-    return listed
-
-
-def as_builtin(value: object) -> object:
-    """Return a NumPy number as Python's, which prints plainly."""
-    return value.item() if isinstance(value, np.generic) else value
+    return [{k: v.item() if isinstance(v, np.generic) else v for k, v in s.items()} for s in listed]
 
 
 def with_settings(estimator: BaseEstimator, grid: list[dict[str, object]]) -> list[BaseEstimator]:

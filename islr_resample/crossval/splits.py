@@ -213,7 +213,7 @@ def _from_pairs(pairs: Iterable, data: Data, n_expected: int = 0) -> Splits:
         _check_size(n_splits, n_listed * n_splits // len(tests) if n_listed > n_rows else 0, n_rows)
     if not tests:
         raise ValueError("cv gave no splits. If it is a generator, it has been used up.")
-    return replace(Splits.from_tests(n_rows, tests, _count_repeats(n_rows, tests)), trains=trains)
+    return replace(Splits.from_tests(n_rows, tests, _count_repeats(tests)), trains=trains)
 
 
 def _check_size(n_splits: int, n_listed: int, n_rows: int) -> None:
@@ -243,12 +243,10 @@ def _other_rows(rows: np.ndarray, n_rows: int) -> np.ndarray:
     return is_other.nonzero()[0]
 
 
-def _count_repeats(n_rows: int, tests: list[np.ndarray]) -> int:
+def _count_repeats(tests: list[np.ndarray]) -> int:
     """Recognise repeated k-fold. Any other splits that share test rows each count as a repeat."""
-    times_tested = np.bincount(np.concatenate(tests), minlength=n_rows)
-    n_repeats = int(times_tested.max())
-    if len(tests) % n_repeats or (times_tested % n_repeats).any():
-        return len(tests)
-    k = len(tests) // n_repeats
-    runs = (np.concatenate(tests[start : start + k]) for start in range(0, len(tests), k))
-    return n_repeats if all(np.bincount(run).max() == 1 for run in runs) else len(tests)
+    n_repeats = int(np.bincount(np.concatenate(tests)).max())
+    k, left_over = divmod(len(tests), n_repeats)
+    # In repeated k-fold, every run of k splits tests the same rows.
+    runs = (np.sort(np.concatenate(tests[i : i + k])).tobytes() for i in range(0, len(tests), k))
+    return n_repeats if not left_over and len(set(runs)) == 1 else len(tests)

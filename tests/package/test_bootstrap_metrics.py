@@ -82,7 +82,7 @@ def test_a_shortcut_equals_the_metric_on_the_same_resamples(statistic, kind, rou
         return batch
 
     def totals_of_rows(table, scheme, count, rng):
-        yield np.array([table[:, rows].sum(axis=1) for rows in scheme.draw(count, rng)]).T
+        return np.array([table[:, rows].sum(axis=1) for rows in scheme.draw(count, rng)]).T
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(scheme), "draw", record)

@@ -7,10 +7,9 @@ they return None. A shortcut gives replicates with the same distribution as the 
 from ..schemes import Scheme
 from ..statistic import Shortcut, Statistic
 from .counts import auc, least_squares
-from .difference import difference
-from .difference import null_by_subsets as null_by_subsets
 from .quantile import quantile
-from .totals import mean, metric
+from .totals import difference, mean, metric
+from .totals import null_by_subsets as null_by_subsets
 
 # Each takes the statistic and the scheme, and returns None for anything that it does not know.
 SHORTCUTS = (mean, quantile, least_squares, difference, auc, metric)

@@ -32,8 +32,8 @@ def least_squares(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     to_coefficients = np.linalg.inv(triangle).T
     to_coefficients[:, 0] -= to_coefficients[:, 1:] @ x_mean
 
-    def fit(counts: np.ndarray, moments: np.ndarray) -> np.ndarray:
-        grams, scores = moments[:, :p, :p], moments[:, :p, p:]
+    def fit(counts: np.ndarray, moments: list | np.ndarray) -> np.ndarray:
+        grams, scores = np.split(np.asarray(moments)[:, :p], [p], axis=2)
         try:
             np.linalg.cholesky(grams - WEAKEST_DIRECTION * np.eye(p))
         except np.linalg.LinAlgError:
@@ -47,9 +47,7 @@ def least_squares(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
         columns = np.ascontiguousarray(np.vstack([basis.T, residuals]))
         first, second = np.triu_indices(p + 1)
         if n * len(first) > LARGEST_TABLE:
-            return np.vstack(
-                [fit(c, np.stack([columns * w @ columns.T for w in c])) for c in drawn]
-            )
+            return np.vstack([fit(c, [columns * w @ columns.T for w in c]) for c in drawn])
         # Multiply each pair of columns once. Every resample's sums are then one matrix product.
         products = np.vstack([columns[i] * columns[i:] for i in range(p + 1)])
         places = np.empty((p + 1, p + 1), int)

@@ -4,15 +4,25 @@ A mean, for one, is the total of x over the number of rows. Here a `table` holds
 added up. It has one variable in each row, and one column for each row of the data.
 """
 
+import math
 from collections.abc import Iterator
-from functools import reduce
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from ...metrics import CONFUSION, Formula, as_totals, metric_name
 from ...parallel import with_progress
 from ..schemes import Blocks, FastGenerator, Scheme
-from ..statistic import Shortcut, Statistic, batch_size, split_range, unwrap
+from ..statistic import (
+    Shortcut,
+    Statistic,
+    batch_size,
+    mean_difference,
+    split_range,
+    two_groups,
+    unwrap,
+)
 
 # From this many resamples on, a table of all pairs saves more than it costs to build.
 RESAMPLES_FOR_PAIRS = 500
@@ -28,6 +38,16 @@ def mean(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     # Measuring from one of the values removes an offset and keeps whole numbers whole.
     origin = x[np.abs(x).argmin()]
     return from_totals("mean", scheme, (x - origin)[None], lambda n, sums: sums[0] / n, origin)
+
+
+def difference(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
+    """The shortcut for `mean_difference`."""
+    samples = statistic.data.samples
+    if statistic.function is not mean_difference or (y := samples[1].numbers()) is None:
+        return None
+    group, y = two_groups(samples[0].values)[1], y - y[np.abs(y).argmin()]
+    table = np.array([y * group, y * (1 - group), group, 1 - group])
+    return from_totals("mean difference", scheme, table, lambda n, t: t[0] / t[2] - t[1] / t[3])
 
 
 def metric(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
@@ -66,7 +86,7 @@ def from_totals(
 
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
         counts = batch_counts(count, max(1, 2**22 // len(table)))
-        drawn = (reduce(np.add, _draw_totals(table, scheme, each, rng)) for each in counts)
+        drawn = (_draw_totals(table, scheme, each, rng) for each in counts)
         return origin + np.vstack([apply_formula(totals) for totals in drawn])
 
     def jackknife() -> np.ndarray:
@@ -87,29 +107,23 @@ def batch_counts(total: int, size: int) -> Iterator[int]:
     return with_progress(map(len, pieces), total=len(pieces), unit="batch")
 
 
-def _draw_totals(
-    table: np.ndarray, scheme: Scheme, count: int, rng: FastGenerator
-) -> Iterator[np.ndarray]:
-    """Yield parts that add up to the totals of `count` resamples."""
+def _draw_totals(table: np.ndarray, scheme: Scheme, count: int, rng: FastGenerator) -> Any:
+    """Return each variable's total in each of `count` resamples."""
     if not isinstance(scheme, Blocks):
         table = unit_totals(scheme, table)
-        for units in scheme.units_by_stratum():
-            stratum = table[:, units] if scheme.strata else table
-            yield _total_of_draws(stratum, len(units), count, rng)
-        return
+        strata = (table[:, u] for u in scheme.units_by_stratum()) if scheme.strata else [table]
+        return sum(_total_of_draws(stratum, stratum.shape[1], count, rng) for stratum in strata)
     table = scheme.clusters.totals(table) if scheme.clusters else table  # A column for each time.
     if scheme.kind == "stationary":
         batches = (scheme.draw_times(k, rng) for k in batch_counts(count, batch_size(table.size)))
-        yield np.hstack([table.take(times, axis=1).sum(axis=2) for times in batches])
-        return
+        return np.hstack([table.take(times, axis=1).sum(axis=2) for times in batches])
     # A resample is some whole blocks and the start of one more. A block's total is the difference
     # between two running totals.
     running = np.pad(table[:, scheme.wrapped_times], [(0, 0), (1, 0)]).cumsum(axis=1)
-    n_starts = running.shape[1] - scheme.length
-    n_whole, rest = divmod(scheme.n_times, scheme.length)
-    for length, n_draws in (scheme.length, n_whole), (rest, 1):
-        blocks = running[:, length : length + n_starts] - running[:, :n_starts]
-        yield _total_of_draws(blocks, n_draws, count, rng)
+    length, n_starts = scheme.length, running.shape[1] - scheme.length
+    n_whole, rest = divmod(scheme.n_times, length)
+    whole, part = (running[:, k : k + n_starts] - running[:, :n_starts] for k in (length, rest))
+    return _total_of_draws(whole, n_whole, count, rng) + _total_of_draws(part, 1, count, rng)
 
 
 def _total_of_draws(values: np.ndarray, n_draws: int, count: int, rng: FastGenerator) -> np.ndarray:
@@ -167,3 +181,41 @@ def _look_up(table: np.ndarray, n_draws: np.ndarray, rng: FastGenerator) -> np.n
             else:
                 total[:] = variable.take(drawn[1:]).reshape(len(batch), typical) @ ones
     return totals * (n_draws > 0)  # reduceat does not give 0 for an empty range.
+
+
+def null_by_subsets(
+    statistic: Statistic, scheme: Scheme, is_exact: bool, count: int, rng: FastGenerator
+) -> np.ndarray | None:
+    """Return a permutation test's null distribution, or None for any other statistic.
+
+    A shuffle of two labels only picks the subset of units that get the second one.
+    """
+    samples = statistic.data.samples
+    if statistic.function is not mean_difference or (y := samples[1].numbers()) is None:
+        return None
+    table = unit_totals(scheme, np.array([y - y[np.abs(y).argmin()], np.ones(len(y))])).T
+    is_second = unit_totals(scheme, two_groups(samples[0].values)[1][None])[0] > 0
+    second = np.zeros((1, 2))  # The total of y and the number of rows under the second label.
+    for units in scheme.units_by_stratum():
+        here, size = table[units], int(is_second[units].sum())
+        fewer = min(size, len(units) - size)
+        if is_exact or (fewer < 8 and math.comb(len(units), fewer) < count / 10):
+            totals = here[np.array(list(combinations(range(len(units)), fewer)), int)].sum(axis=1)
+            if not is_exact:  # There are so few subsets that it is quicker to draw from a list.
+                totals = totals.take(rng.integers(len(totals), (count,)), axis=0)
+        else:
+            counts = batch_counts(count, batch_size(len(units)))
+            totals = np.vstack([_random_subsets(len(units), fewer, k, rng) @ here for k in counts])
+        totals = totals if fewer == size else here.sum(axis=0) - totals
+        second = (second[:, None] + totals).reshape(-1, 2) if is_exact else second + totals
+    first = table.sum(axis=0) - second
+    return (second[:, 0] / second[:, 1] - first[:, 0] / first[:, 1])[:, None]
+
+
+def _random_subsets(n: int, size: int, count: int, rng: FastGenerator) -> np.ndarray:
+    """Mark the `size` smallest of n random keys, `count` times. A tie at the cut is drawn again."""
+    keys = rng.words(count * n, 32).reshape(count, n)
+    marks = keys < np.partition(keys, size, axis=1)[:, size, None]
+    if np.count_nonzero(marks) != count * size:
+        return _random_subsets(n, size, count, rng)
+    return marks.astype(float)

@@ -157,9 +157,8 @@ def _group(candidates: list[Candidate], key: Callable) -> Iterable[list[Candidat
 
 def _gains_alone(candidate: Candidate, data: Data) -> bool:
     """Tell whether it pays to go split by split for a candidate that shares nothing."""
-    if type(candidate.last) is RidgeCV:
-        return data.has_related_rows and bool(candidate.family)
-    return bool(candidate.steps and candidate.family)
+    pays = data.has_related_rows if type(candidate.last) is RidgeCV else candidate.steps
+    return bool(candidate.family and pays)
 
 
 def _learns_nothing(step: BaseEstimator) -> bool:
@@ -195,11 +194,10 @@ def _solve_one_split(candidates: list[Candidate], data: Data, config: dict, task
     """Return the position and the `Fit` of each candidate solved."""
     split, (train, test) = task
     fold = Fold(data, train, test, data.take(train, train), data.y[train], data.take(test, train))
-    found = []
+    found: list[tuple[int, Fit]] = []
     # After an error, keep what was found. The loop will meet the error, and name the candidate.
     with suppress(Exception), fit_context("a shortcut", config, check_parameters=split == 0):
-        for result in _share_steps(candidates, fold, 0):
-            found.append(result)
+        found.extend(_share_steps(candidates, fold, 0))
     return found
 
 

@@ -18,7 +18,7 @@ from ...polynomial import PolynomialRegression
 from ..estimators import Fit
 from ..inner_folds import MSE, inner_splits, ridge_cv_scoring
 from ..inputs import Data
-from ..losses import Outputs, fold_means
+from ..measures import Outputs, fold_means
 from ..splits import Splits
 from . import gram
 from .gram import Design, Models

@@ -16,7 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, Nearest
 
 from ..estimators import Fit
 from ..inputs import Data
-from ..losses import Outputs
+from ..measures import Outputs
 from ..splits import Splits
 
 Family = Sequence[BaseEstimator]
