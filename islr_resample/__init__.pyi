@@ -11,14 +11,14 @@ from .bootstrapping.schemes import Clusters as Clusters
 from .bootstrapping.schemes import Rows as Rows
 from .bootstrapping.schemes import Strata as Strata
 from .bootstrapping.statistic import mean_difference as mean_difference
-from .crossval.comparison import Comparison as Comparison
-from .crossval.comparison import Difference as Difference
 from .crossval.cross_validate import CVResult as CVResult
 from .crossval.cross_validate import cross_validate as cross_validate
 from .crossval.error_interval import ErrorInterval as ErrorInterval
 from .crossval.error_interval import error_interval as error_interval
 from .crossval.nested_cv import NestedCVResult as NestedCVResult
 from .crossval.nested_cv import nested_cv as nested_cv
+from .crossval.selection import Comparison as Comparison
+from .crossval.selection import Difference as Difference
 from .crossval.selection import compare as compare
 from .crossval.selection import validation_curve as validation_curve
 from .crossval.splitters import ForwardChain as ForwardChain

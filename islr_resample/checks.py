@@ -36,9 +36,7 @@ def check_choice(name: str, value: object, choices: Collection[str], advice: str
 def check_confidence_level(level: object) -> None:
     """Refuse a level outside (0, 1), such as a percentage."""
     if not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise ValueError(
-            f"confidence_level must lie between 0 and 1 (0.95 for 95%), not {level!r}."
-        )
+        raise ValueError(f"confidence_level must be between 0 and 1 (0.95 for 95%), not {level!r}.")
 
 
 def is_pandas(data: object) -> bool:

@@ -45,9 +45,7 @@ def get_axes(ax: Axes | None) -> Axes:
     return plt.subplots()[1] if ax is None else ax
 
 
-def draw_interval(
-    ax: Axes | None, label: str, estimate: float, interval: tuple[float, float]
-) -> Axes:
+def draw_interval(ax: Axes | None, label: str, estimate: float, interval: tuple) -> Axes:
     """Draw one estimate as a dot on its interval."""
     ax = get_axes(ax)
     ax.plot(interval, [0, 0], "|-", [estimate], [0], "o", color="C0")

@@ -7,7 +7,6 @@ All three choose row numbers, compute the statistic on those rows, and repeat. S
 - ``schemes`` chooses the rows: one by one, or by strata, clusters or blocks.
 - ``statistic`` calls the user's function, and has the one loop over resamples.
 - ``inputs`` checks a call beforehand, and ``diagnostics`` checks what came out.
-- ``arrangements`` lists or draws the shuffles of a permutation test.
 - ``intervals`` has the formulas for confidence intervals.
 - ``shortcuts`` computes well-known statistics faster. Nothing else depends on how.
 """

@@ -237,18 +237,15 @@ class BootstrapResult(Estimate):
                 f"{count} resamples are too few for a {100 * confidence_level:g}% interval: under "
                 f"{FEWEST_IN_TAIL} lie beyond each limit. Raise n_resamples to at least {needed}."
             )
-        low, high = map(stat.restore, np.transpose(limits))
-        return Interval(low, high, method, confidence_level)
+        interval = Interval(*map(stat.restore, np.transpose(limits)))
+        interval.method, interval.confidence_level = method, confidence_level
+        return interval
 
     def _limits(self, method: str, component: int, tail: float) -> np.ndarray:
         """Return the two limits for one component, leaving out the share `tail` on each side."""
         estimate, replicates = self._statistic.estimate[component], self._replicates[:, component]
-        if method == "percentile":
-            return intervals.percentile(replicates, tail)
-        if method == "basic":
-            return intervals.basic(estimate, replicates, tail)
-        if method == "normal":
-            return intervals.normal(estimate, replicates, tail)
+        if method in intervals.FROM_REPLICATES_ALONE:
+            return intervals.FROM_REPLICATES_ALONE[method](estimate, replicates, tail)
         if method == "studentized":
             if self._errors is None:
                 raise ValueError(

@@ -15,6 +15,18 @@ Table = Any
 # The row numbers of several resamples: a matrix with one resample in each row, or a list of
 # arrays if the resamples differ in length.
 Batch = np.ndarray | list[np.ndarray]
+# The rows drawn at once: enough to spread NumPy's cost per call, few enough to stay in cache.
+ROWS_PER_BATCH = 2**16
+
+
+def batch_size(n_rows: int) -> int:
+    """Return how many resamples of `n_rows` rows make one batch."""
+    return max(1, ROWS_PER_BATCH // max(1, n_rows))
+
+
+def split_range(total: int, size: int) -> list[range]:
+    """Cut ``range(total)`` into consecutive pieces of at most `size`."""
+    return [range(start, min(start + size, total)) for start in range(0, total, size)]
 
 
 class Column(NamedTuple):
@@ -59,9 +71,7 @@ class Sample:
         if labels is not None:
             for column in self.label_columns:
                 taken = _overwrite(taken, column, labels)
-        if len(batch) == 1:
-            resamples = [taken]
-        elif is_numpy and isinstance(batch, np.ndarray):
+        if is_numpy and isinstance(batch, np.ndarray):
             resamples = taken.reshape(batch.shape + taken.shape[1:])
         else:
             by_position = taken.iloc if self.is_pandas else taken

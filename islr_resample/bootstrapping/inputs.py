@@ -9,9 +9,9 @@ import numpy as np
 from ..checks import check_same_index, find_dates, warn
 from ..least_squares import ols_coefficients
 from ..parallel import count_workers
-from .data import Column, Data, Sample, Table, value_codes
+from .data import Column, Data, Sample, Table, batch_size, value_codes
 from .schemes import Groups, IndependentSamples, Rows, Scheme
-from .statistic import Function, Statistic, batch_size, mean_difference, unwrap
+from .statistic import Function, Statistic, mean_difference, unwrap
 
 
 def check_data(
@@ -91,14 +91,13 @@ def check_weights_and_strata(statistic: Function, scheme: Scheme) -> None:
 def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
     """Wrap the user's standard error function, which must match the statistic in shape."""
     error = Statistic(function, statistic.data, "standard_error function")
-    if len(error.estimate) != len(statistic.estimate):
-        raise ValueError(
-            f"standard_error must return one value for each of the statistic's "
-            f"{len(statistic.estimate)}, not {len(error.estimate)}."
-        )
     ours, theirs = error.labels, statistic.labels
-    if ours is not None and theirs is not None and not ours.equals(theirs):
-        raise ValueError("standard_error must return the statistic's labels, in the same order.")
+    is_mislabelled = ours is not None and theirs is not None and not ours.equals(theirs)
+    if is_mislabelled or len(error.estimate) != len(statistic.estimate):
+        raise ValueError(
+            "standard_error must return one value for each of the statistic's "
+            f"{len(statistic.estimate)}, with any labels in the same order."
+        )
     return error
 
 

@@ -5,7 +5,7 @@ pull on the estimate, as the jackknife measures it, in one array for each stratu
 """
 
 from statistics import NormalDist
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,17 +38,6 @@ class Interval(NamedTuple("Limits", [("low", Any), ("high", Any)])):
 
     method: str
     confidence_level: float
-
-    def __new__(cls, low: Any, high: Any, method: str, confidence_level: float) -> Self:
-        interval = super().__new__(cls, low, high)
-        vars(interval).update(method=method, confidence_level=confidence_level)
-        return interval
-
-    def __getnewargs__(self) -> tuple:
-        return *self, self.method, self.confidence_level
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("An Interval cannot be changed.")
 
     def __repr__(self) -> str:
         return describe(self, "low", "high", "method", "confidence_level")
@@ -101,19 +90,22 @@ def expanded_for_blocks(
     return estimate + SIDES * t_quantile(df, tail) * error
 
 
-def percentile(replicates: np.ndarray, tail: float) -> np.ndarray:
+def percentile(estimate: float, replicates: np.ndarray, tail: float) -> np.ndarray:
     """Cut off the share `tail` of the replicates at each end."""
     return quantiles(replicates, [tail, 1 - tail])
 
 
 def basic(estimate: float, replicates: np.ndarray, tail: float) -> np.ndarray:
     """Reflect the percentile interval about the estimate."""
-    return 2 * estimate - percentile(replicates, tail)[::-1]
+    return 2 * estimate - percentile(estimate, replicates, tail)[::-1]
 
 
 def normal(estimate: float, replicates: np.ndarray, tail: float) -> np.ndarray:
     """Go z standard errors each way."""
     return estimate - SIDES * NORMAL.inv_cdf(tail) * standard_deviation(replicates)
+
+
+FROM_REPLICATES_ALONE = {"percentile": percentile, "basic": basic, "normal": normal}
 
 
 def bca(estimate: float, replicates: np.ndarray, a: float, tail: float) -> np.ndarray:

@@ -396,7 +396,7 @@ def _draw_stationary(n: int, length: float, count: int, rng: np.random.Generator
     n_waits = int(total / length + 10 * math.sqrt(total / length)) + 50
     cuts = ((scale * rng.standard_exponential(n_waits)).astype(np.intp) + 1).cumsum()
     lengths = np.diff(np.sort(np.r_[0 : total + 1 : n, cuts[cuts < total]], kind="stable"))
-    times = _join_runs(rng.integers(n, size=lengths.shape), lengths)
+    times = _join_runs(rng.integers(n, size=(len(lengths),)), lengths)
     times[(times >= n).nonzero()] -= n
     return times.reshape(count, n)
 

@@ -3,14 +3,15 @@
 import math
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checks import check_count, check_same_index, gaps_as_nan, is_pandas, label_codes, name_rows
+from .. import checks
 from ..parallel import run_tasks
-from .data import Batch, Data, Table
+from .data import ROWS_PER_BATCH, Batch, Data, Table, batch_size, split_range
 
 Function = Callable[..., Any]
 # A float, an array or a Series: whatever the statistic returns.
@@ -18,8 +19,6 @@ Value = Any
 
 MOST_RESAMPLES = 10**7
 MOST_VALUES = 2 * 10**8  # Resamples times the statistic's components: 1.6 GB.
-# The rows drawn at once: enough to spread NumPy's cost per call, few enough to stay in cache.
-ROWS_PER_BATCH = 2**16
 
 
 class Shortcut(NamedTuple):
@@ -51,7 +50,7 @@ class Statistic:
         # The estimate comes from a batch of one resample, which has every row once, in order.
         value = function(*(resamples[0] for resamples in data.take(np.arange(data.n)[None])))
         self.shape = self._check_type(value)
-        self.labels = value.index.copy() if is_pandas(value) else None
+        self.labels = value.index.copy() if checks.is_pandas(value) else None
         self.estimate = self._flatten(value)
         self.check_finite(self.estimate[None], "the data")
 
@@ -137,7 +136,7 @@ class Statistic:
     def check_count(self, n_resamples: int) -> None:
         """Refuse too few resamples, or more than memory should be asked to hold."""
         most = min(MOST_RESAMPLES, MOST_VALUES // len(self.estimate))
-        check_count("n_resamples", n_resamples, 2, most)
+        checks.check_count("n_resamples", n_resamples, 2, most)
 
     def check_finite(self, values: np.ndarray, where: str, advice: str = "") -> None:
         """Refuse NaN and infinity, saying how often they arose and where the data hold any."""
@@ -146,8 +145,9 @@ class Statistic:
         bad = np.flatnonzero(~np.isfinite(values).all(axis=1))
         if len(values) > 1:
             where = f"{len(bad)} of {len(values)} {where}, first on number {bad[0]} (from 0)"
-        advice = self._describe_gaps() or f" Look for a division by zero.{advice}"
-        raise ValueError(f"The {self.name} is not finite (NaN or infinite) on {where}.{advice}")
+        problem = f"The {self.name} is not finite (NaN or infinite) on {where}."
+        self._refuse_gaps(problem)
+        raise ValueError(f"{problem} Look for a division by zero.{advice}")
 
     def describe_contrast(self) -> str | None:
         """Say which group `mean_difference` subtracts from which; None for any other statistic."""
@@ -174,29 +174,23 @@ class Statistic:
 
     def _check_type(self, value: Value) -> tuple[int, ...]:
         """Return the shape of `value`, or refuse it if it is not made of real numbers."""
-        if is_pandas(value) and value.ndim == 2:
+        if checks.is_pandas(value) and value.ndim == 2:
             raise TypeError(f"The {self.name} returned a DataFrame. Return its .stack() instead.")
-        try:
-            if value is None or np.size(value) == 0 or np.asarray(value).dtype.kind in "cmMSU":
-                raise TypeError
-            return (value.astype(float) if is_pandas(value) else np.array(value, float)).shape
-        except (TypeError, ValueError):
-            raise TypeError(
-                f"The {self.name} must return a real number, or an array or Series of them, "
-                f"not {value!r}.{self._describe_gaps()}"
-            ) from None
+        with suppress(TypeError, ValueError):
+            if value is not None and np.size(value) and np.asarray(value).dtype.kind not in "cmMSU":
+                # A Series can turn pandas' missing value into NaN, which an array cannot.
+                return (value if checks.is_pandas(value) else np.array(value)).astype(float).shape
+        problem = f"The {self.name} must return a real number, or an array or Series of them"
+        self._refuse_gaps(f"{problem}, not {value!r}.")
+        raise TypeError(f"{problem}, not {value!r}.")
 
-    def _describe_gaps(self) -> str:
-        """Say where the data hold NaN or infinity, for an error message."""
+    def _refuse_gaps(self, problem: str) -> None:
+        """If the data hold NaN or infinity, raise an error that gives them as the cause."""
         for i, sample in enumerate(self.data.samples):
-            cells = np.asarray(sample.values, dtype=object).reshape(sample.n, -1)
-            texts = np.frompyfunc(str, 1, 1)(cells)
+            texts = np.frompyfunc(str, 1, 1)(np.asarray(sample.values, dtype=object))
             is_gap = np.isin(texts, ["nan", "inf", "-inf", "None", "<NA>"])
-            if len(rows := np.flatnonzero(is_gap.any(axis=1))):
-                name = f"data[{i}]" if len(self.data.samples) > 1 else "data"
-                where = f"{len(rows)} of {sample.n} rows, first in {name_rows(rows[:1])}"
-                return f" {name} has NaN or infinity in {where}. Drop or fill them."
-        return ""
+            name = f"data[{i}]" if len(self.data.samples) > 1 else "data"
+            checks.refuse_rows(is_gap, f"{problem} {name} is NaN or infinite", "Drop or fill them.")
 
 
 def mean_difference(labels: Table, y: Table) -> float:
@@ -226,8 +220,8 @@ def mean_difference(labels: Table, y: Table) -> float:
     >>> rs.permutation_test(data, rs.mean_difference).contrast
     'old (n=3) minus new (n=2)'
     """
-    check_same_index({"labels": labels, "y": y})
-    group, values = two_groups(labels)[1], np.asarray(gaps_as_nan(y), dtype=float)
+    checks.check_same_index({"labels": labels, "y": y})
+    group, values = two_groups(labels)[1], np.asarray(checks.gaps_as_nan(y), dtype=float)
     if values.shape != group.shape:
         raise ValueError(f"y needs one number for each of {len(group)} labels, not {values.shape}.")
     values = values - values[np.abs(values).argmin()]  # So that a large offset costs no digits.
@@ -236,7 +230,7 @@ def mean_difference(labels: Table, y: Table) -> float:
 
 def two_groups(labels: Table) -> tuple[np.ndarray, np.ndarray]:
     """Return the two labels in order, and for each row 0 if it has the first, and otherwise 1."""
-    names, group = label_codes("labels", labels)
+    names, group = checks.label_codes("labels", labels)
     if len(names) != 2:
         raise ValueError(
             f"mean_difference needs two different labels, not {len(names)}. The labels come first, "
@@ -262,13 +256,3 @@ def _reuse_memory() -> None:
     large. Fetching it again for every batch can take three times as long as the arithmetic.
     """
     np.empty(32 * ROWS_PER_BATCH)
-
-
-def batch_size(n_rows: int) -> int:
-    """Return how many resamples of `n_rows` rows make one batch."""
-    return max(1, ROWS_PER_BATCH // max(1, n_rows))
-
-
-def split_range(total: int, size: int) -> list[range]:
-    """Cut ``range(total)`` into consecutive pieces of at most `size`."""
-    return [range(start, min(start + size, total)) for start in range(0, total, size)]

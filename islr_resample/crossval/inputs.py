@@ -16,7 +16,6 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from .. import checks
-from ..checks import gaps_as_nan, is_pandas, label_codes, name_rows, refuse_rows
 from ..polynomial import PolynomialRegression
 from . import measures
 from .measures import Loss, LossLike, Outputs, Score, Scoring
@@ -99,7 +98,7 @@ class Data:
 
     def name_rows(self, rows: np.ndarray) -> str:
         """Name rows for a message, by their positions in the user's data."""
-        return name_rows(np.unique(rows if self.positions is None else self.positions[rows]))
+        return checks.name_rows(np.unique(rows if self.positions is None else self.positions[rows]))
 
     def subset(self, rows: np.ndarray, X: Features = None) -> Self:
         """Return a copy that holds only some of the rows, with this X for them if it is given."""
@@ -127,7 +126,7 @@ def check_inputs(
     X = _check_features(X, is_pairwise)
     y, classes = _check_target(y, is_classifier)
     weights = None if sample_weight is None else checks.check_weights(sample_weight)
-    groups = None if groups is None else label_codes("groups", groups)[1]
+    groups = None if groups is None else checks.label_codes("groups", groups)[1]
     times = None if times is None else time_codes(times)
     for name, values in zip(by_row, (y, groups, times, weights), strict=True):
         if values is not None and len(values) != X.shape[0]:
@@ -172,7 +171,7 @@ def check_estimators(estimators: Sequence[BaseEstimator]) -> tuple[bool, bool]:
 def _check_features(X: Features, is_pairwise: bool) -> Features:
     """Return X as something with two or more rows that can be taken by position."""
     advice = "A model would read that as a huge number. Turn dates into numbers, and gaps into NaN."
-    refuse_rows(checks.missing_dates(X), "X has no date", advice)
+    checks.refuse_rows(checks.missing_dates(X), "X has no date", advice)
     is_list = isinstance(X, list | tuple) and len(X) > 0
     is_ragged = is_list and isinstance(X[0], list | tuple) and len(set(map(len, X))) > 1
     if sparse.issparse(X):
@@ -180,8 +179,8 @@ def _check_features(X: Features, is_pairwise: bool) -> Features:
     elif is_ragged or (is_list and isinstance(X[0], str | bytes | dict)):
         # Each row is a document, such as a text, for a vectorizer to turn into numbers.
         X = np.fromiter(X, dtype=object, count=len(X))
-    elif is_pairwise or not (is_pandas(X) or hasattr(X, "columns")):
-        values = np.asarray(gaps_as_nan(X))
+    elif is_pairwise or not (checks.is_pandas(X) or hasattr(X, "columns")):
+        values = np.asarray(checks.gaps_as_nan(X))
         # In rows that mix numbers with text, NumPy would turn the numbers into text too.
         X = np.asarray(X, dtype=object) if is_list and values.dtype.kind in "US" else values
     if len(X.shape) == 0 or X.shape[0] < 2:
@@ -193,17 +192,17 @@ def _check_features(X: Features, is_pairwise: bool) -> Features:
     # One column becomes a table, except for documents, which vectorizers expect in one dimension.
     if isinstance(next(iter(X)), str | bytes | dict | list | tuple) and X.dtype.name != "category":
         return X
-    return X.to_frame() if is_pandas(X) else X[:, None]
+    return X.to_frame() if checks.is_pandas(X) else X[:, None]
 
 
 def _check_target(y: ArrayLike, is_classifier: bool) -> tuple[np.ndarray, np.ndarray | None]:
     """Return y as a vector without missing values, and its sorted classes or None."""
-    values = np.asarray(gaps_as_nan(y))
+    values = np.asarray(checks.gaps_as_nan(y))
     if values.ndim not in (1, 2) or values.size != len(values):
         raise ValueError(f"y must be one column, not of shape {values.shape}. Pass one target.")
     values = values.ravel()
     if is_classifier:
-        classes, codes = label_codes("y", y if values.dtype.kind in "US" else values)
+        classes, codes = checks.label_codes("y", y if values.dtype.kind in "US" else values)
         if classes.dtype == object and not isinstance(classes[0], str):
             classes = np.array(classes.tolist())  # Scikit-learn refuses numbers held as objects.
         return classes[codes], classes
@@ -213,7 +212,7 @@ def _check_target(y: ArrayLike, is_classifier: bool) -> tuple[np.ndarray, np.nda
         except (TypeError, ValueError) as error:
             message = f"A regressor needs numbers in y ({error}). For labels, use a classifier."
             raise ValueError(message) from None
-    refuse_rows(~np.isfinite(values), "y is NaN or infinite", "Drop those rows from X and y.")
+    checks.refuse_rows(~np.isfinite(values), "y is NaN or infinite", "Drop them from X and y.")
     return values.astype(float, copy=False), None
 
 
@@ -221,7 +220,7 @@ def take_rows(X: Features, rows: np.ndarray) -> Features:
     """Copy rows by position."""
     # NumPy's take is faster than indexing, but first copies all of an array that is not contiguous.
     is_contiguous = isinstance(X, np.ndarray) and X.flags.c_contiguous
-    return X.take(rows, axis=0) if is_contiguous or is_pandas(X) else X[rows]
+    return X.take(rows, axis=0) if is_contiguous or checks.is_pandas(X) else X[rows]
 
 
 def time_codes(times: Any) -> np.ndarray:
@@ -238,7 +237,7 @@ def time_codes(times: Any) -> np.ndarray:
         except ValueError:
             message = "times holds text whose order is unclear. Convert it with pd.to_datetime."
             raise ValueError(message) from None
-    refuse_rows(index.isna(), "times, or the time index, has no value", "Drop those rows.")
+    checks.refuse_rows(index.isna(), "times, or the time index, has no value", "Drop those rows.")
     return pd.factorize(index, sort=True)[0]
 
 

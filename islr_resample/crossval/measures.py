@@ -81,9 +81,7 @@ LOSSES = {loss.__name__: loss for loss in (*OF_NUMBERS, misclassification, *OF_P
 
 def make_loss(loss: LossLike, classes: np.ndarray | None) -> tuple[str, Loss]:
     """Return the name and the function of the loss that the user asked for."""
-    advice = (
-        " A scorer, such as 'roc_auc', judges a whole fold: give it to cross_validate(scoring=)."
-    )
+    advice = " To score whole folds, as 'roc_auc' does, use cross_validate(scoring=)."
     if hasattr(loss, "_score_func"):  # It came from scikit-learn's make_scorer.
         raise TypeError(f"loss cannot be a scorer.{advice}")
     if callable(loss):
@@ -160,11 +158,11 @@ class Score:
     """
 
     def __init__(self, name: str, given: str | Scorer, classes: Any, is_weighted: bool) -> None:
-        self.name, self.classes = name, classes
         self.known_as = given if isinstance(given, str) else ""
         if self.known_as in LOSSES:
             raise ValueError(f"{given!r} is a loss, not a scorer. Pass loss={given!r}.")
-        self.scorer = scorer = metrics.get_scorer(given) if isinstance(given, str) else given
+        scorer: Any = metrics.get_scorer(given) if isinstance(given, str) else given
+        self.name, self.classes, self.scorer = name, classes, scorer
         try:
             signature(scorer).bind("model", "X", "y")
         except TypeError:

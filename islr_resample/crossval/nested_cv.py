@@ -14,12 +14,11 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import ParameterGrid
 
 from ..checks import check_choice
-from .comparison import RULES, Comparison
 from .cross_validate import CVResult, Job, evaluate, run_jobs, summarise
 from .estimators import fit_context, fit_copy
 from .inputs import Data, Features, check_inputs
 from .measures import LossLike, Scoring, make_scores
-from .selection import Simpler, list_grid, order_by_complexity, with_settings
+from .selection import RULES, Comparison, Simpler, list_grid, order_by_complexity, with_settings
 from .splits import CV, Splits, make_inner_splits, make_outer_splits, with_times_if_forward
 
 

@@ -144,10 +144,7 @@ def make_splits(cv: CV, data: Data) -> Splits:
         # Count each fold's test rows of weight above 0. If it has them all, none is left to train.
         n_weighted = np.add.reduceat(data.weights[splits.tested] > 0, splits.bounds[:-1], dtype=int)
         if not n_weighted.all() or n_weighted.max() == np.count_nonzero(data.weights):
-            raise ValueError(
-                "sample_weight is 0 in all the test or training rows of a fold. Drop the rows of "
-                "weight 0."
-            )
+            raise ValueError("A fold's test or training rows all have sample_weight 0. Drop them.")
     for score in data.scores.values():
         score.check_folds(data.y, splits.tested, splits.bounds)
     return splits
@@ -231,9 +228,7 @@ def _as_rows(rows: ArrayLike, n_rows: int, fold: str) -> np.ndarray:
     if rows.size == 0:
         raise ValueError(f"The training or test set of {fold} is empty. Give each at least a row.")
     if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n_rows:
-        raise ValueError(
-            f"{fold} must list row positions from 0 to {n_rows - 1}, not index labels."
-        )
+        raise ValueError(f"{fold} must list positions from 0 to {n_rows - 1}, not index labels.")
     return rows.astype(np.intp, copy=False)
 
 

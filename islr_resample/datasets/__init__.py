@@ -6,7 +6,7 @@ The real ones ship with the package. Their credits are in ``data/CREDITS.md``.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -140,8 +140,7 @@ def load_insurance() -> pd.DataFrame:
 
 
 def _read(name: str, **options: Any) -> pd.DataFrame:
-    with (files("islr_resample.datasets") / "data" / f"{name}.csv").open("rb") as file:
-        return pd.read_csv(file, **options)
+    return pd.read_csv(Path(__file__).parent / "data" / f"{name}.csv", **options)
 
 
 @dataclass(frozen=True, eq=False)

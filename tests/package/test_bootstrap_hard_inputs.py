@@ -261,7 +261,7 @@ def test_bca_warns_when_its_correction_runs_out_of_replicates():
 def test_gaps_that_reach_the_estimate_are_counted_and_located(run, gap, wrap):
     x = X.copy()
     x[[4, 9, 20]] = gap
-    with pytest.raises(ValueError, match="3 of 30 rows, first in row 4"):
+    with pytest.raises(ValueError, match=r"data is NaN or infinite in 3 rows \(4, 9, 20;"):
         run(wrap(x), lambda sample: np.asarray(sample).mean())
 
 

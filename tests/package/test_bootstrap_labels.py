@@ -149,9 +149,7 @@ def test_copies_count_apart_where_ties_hide_them(seed):
 def test_groups_inside_clusters_need_the_cluster_too(dtype):
     table = TABLE.assign(visit=(2 * USER + np.arange(len(Y)) % 2).astype(dtype))
     with pytest.raises(ValueError, match="counts only once"):
-        run(
-            table, lambda t: t.groupby("visit").y.mean().mean(), scheme=rs.Clusters(USER)
-        ).interval()
+        run(table, lambda t: t.groupby("visit").y.mean().mean(), scheme=rs.Clusters(USER))
     result = run(table, lambda t: t.groupby(["user", "visit"]).ngroups, scheme=rs.Clusters(USER))
     expected = run(table.groupby("user").visit.nunique().to_numpy(), lambda counts: counts.sum())
     assert_array_equal(result.bootstrap_distribution, expected.bootstrap_distribution)
@@ -231,9 +229,7 @@ def test_an_index_that_only_finds_rows_has_no_duplicates():
 def test_a_cluster_named_by_two_columns_needs_its_label_in_one():
     table, scheme = TABLE.assign(school=USER // 4, room=USER % 4), rs.Clusters(USER)
     with pytest.raises(ValueError, match="counts only once"):
-        run(
-            table, lambda t: t.groupby(["school", "room"]).y.mean().mean(), scheme=scheme
-        ).interval()
+        run(table, lambda t: t.groupby(["school", "room"]).y.mean().mean(), scheme=scheme)
     both = run(table, lambda t: t.groupby(["school", "user"]).y.mean().mean(), scheme=scheme)
     assert both.standard_error == pytest.approx(run(table, grouped, scheme=scheme).standard_error)
     by_school = run(table, lambda t: t.groupby("school").y.mean().mean(), scheme=scheme)

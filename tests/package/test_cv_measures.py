@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import islr_resample as rs
 
@@ -71,6 +71,36 @@ def test_scorers_of_every_kind_match_scikit_learn(last):
         result = rs.compare({0: model, 1: model}, Xc, labels, cv=cv, scoring=some)[1]
         for name in names:
             np.testing.assert_allclose(result.scores[name], expected[f"test_{name}"])
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+@pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+def test_either_class_can_be_the_positive_one(method, positive):
+    model, cv = LogisticRegression(), rs.KFold(3, stratify=True)
+    labels = np.array(["ill", "well"])[yc]
+    scoring = {
+        "precision": make_scorer(metrics.precision_score, pos_label=positive),
+        "ranking": make_scorer(
+            metrics.average_precision_score, response_method=method, pos_label=positive
+        ),
+    }
+    result = rs.cross_validate(model, Xc, labels, cv=cv, scoring=scoring)
+    for fold, (train, test) in enumerate(cv.split(Xc, labels)):
+        model.fit(Xc[train], labels[train] == positive)
+        truth = labels[test] == positive
+        precision = metrics.precision_score(truth, model.predict(Xc[test]))
+        ranking = metrics.average_precision_score(truth, model.decision_function(Xc[test]))
+        assert result.scores["precision"][fold] == pytest.approx(precision)
+        assert result.scores["ranking"][fold] == pytest.approx(ranking)
+
+
+@pytest.mark.parametrize("offset, gap", [(0, 0), (1e9, 0), (0, 1e7)])
+def test_r2_keeps_its_digits_when_y_or_a_fold_is_far_from_zero(offset, gap):
+    far = y + offset + gap * (np.arange(len(y)) >= 40)
+    model, cv = DecisionTreeRegressor(random_state=0), model_selection.KFold(6)
+    expected = model_selection.cross_val_score(model, X, far, cv=cv, scoring="r2")
+    found = rs.cross_validate(model, X, far, cv=cv, scoring="r2").scores["r2"]
+    np.testing.assert_allclose(found, expected, rtol=1e-8)
 
 
 def test_a_lone_scorer_is_named_after_its_metric():

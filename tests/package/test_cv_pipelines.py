@@ -57,7 +57,6 @@ STEPS = {
     "uses y": SelectKBest(f_regression, k=2),
     "seeded": GaussianRandomProjection(3, random_state=0),
     "own generator": GaussianRandomProjection(3, random_state=np.random.RandomState(1)),
-    "unseeded": GaussianRandomProjection(3),
     "nested": make_pipeline(StandardScaler(), PolynomialFeatures(2)),
     "nothing": "passthrough",
 }
@@ -76,7 +75,6 @@ def both_ways(model, name, values, X, y, **options):
     """Return the result of the default method, once it has matched the plain loop's."""
     curves = []
     for method in "plain", "auto":
-        np.random.seed(0)  # noqa: NPY002 (unseeded steps draw from here)
         curves.append(
             rs.validation_curve(
                 model, X, y, param_name=name, param_range=values, method=method, **options
@@ -108,7 +106,15 @@ def test_every_route_equals_the_plain_loop(seed, steps, last, cv, is_weighted):
 def test_leave_one_out_through_any_step_equals_the_plain_loop(step):
     pipeline = Pipeline([("step", STEPS[step]), ("last", Ridge())])
     curve = both_ways(pipeline, "last__alpha", [1, 9], X[:20], y[:20], cv=rs.LeaveOneOut())
-    assert curve.method == ("plain" if step == "unseeded" else "leverage")
+    assert curve.method == "leverage"
+
+
+def test_candidates_share_the_draws_of_an_unseeded_step_and_folds_do_not():
+    pipeline = make_pipeline(GaussianRandomProjection(1), Ridge())
+    same_split_twice = [(np.arange(10, len(y)), np.arange(10))] * 2
+    first, second = rs.compare({"a": pipeline, "b": pipeline}, X, y, cv=same_split_twice).results
+    np.testing.assert_array_equal(first.fold_errors, second.fold_errors)
+    assert first.fold_errors[0] != first.fold_errors[1]
 
 
 @pytest.fixture

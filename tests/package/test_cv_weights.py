@@ -147,7 +147,7 @@ def test_a_search_whose_scorer_takes_no_weights_is_refused():
         (Ridge(), {"sample_weight": [None, *WEIGHTS[1:]]}, "negative, NaN or infinite in row 0"),
         (Ridge(), {"sample_weight": "balanced"}, "one number for each row"),
         (Ridge(), {"sample_weight": np.zeros(45)}, "zero in every row"),
-        (Ridge(), {"sample_weight": np.arange(45) < 3}, "Drop the rows of weight 0"),
+        (Ridge(), {"sample_weight": np.arange(45) < 3}, "all have sample_weight 0"),
         (Ridge(), {"sample_weight": pd.Series(WEIGHTS)[::-1]}, "different indexes"),
     ],
 )

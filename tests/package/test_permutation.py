@@ -232,7 +232,7 @@ DATED = pd.Series(Y, pd.date_range("2020-01-01", periods=60))
         ((Y, Y[:9]), {}, "permutation_type"),
         ((1, 2), {}, "must be an array"),
         ((Y, ARM), {}, "labels come first"),
-        ((ARM, np.r_[Y[1:], np.nan]), {}, "first in row 59"),
+        ((ARM, np.r_[Y[1:], np.nan]), {}, r"data\[1\] is NaN or infinite in row 59"),
         ((np.r_[ARM[1:], np.nan], Y), {}, "no label in row 59"),
         ((pd.Series(ARM), pd.Series(Y)[::-1]), {}, "different indexes"),
         ((ARM, DATED), {}, "time index"),

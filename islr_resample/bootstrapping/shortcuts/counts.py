@@ -4,8 +4,9 @@ import numpy as np
 
 from ...least_squares import centre, ols_coefficients
 from ...metrics import area_under_roc, metric_name
+from ..data import batch_size, split_range
 from ..schemes import FastGenerator, Scheme
-from ..statistic import Shortcut, Statistic, batch_size, split_range, unwrap
+from ..statistic import Shortcut, Statistic, unwrap
 from .totals import batch_counts, unit_totals
 
 # A resample that keeps less than this share of some direction loses too many digits: refit it.

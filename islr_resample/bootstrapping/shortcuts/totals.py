@@ -13,16 +13,9 @@ import numpy as np
 
 from ...metrics import CONFUSION, Formula, as_totals, metric_name
 from ...parallel import with_progress
+from ..data import batch_size, split_range
 from ..schemes import Blocks, FastGenerator, Scheme
-from ..statistic import (
-    Shortcut,
-    Statistic,
-    batch_size,
-    mean_difference,
-    split_range,
-    two_groups,
-    unwrap,
-)
+from ..statistic import Shortcut, Statistic, mean_difference, two_groups, unwrap
 
 # From this many resamples on, a table of all pairs saves more than it costs to build.
 RESAMPLES_FOR_PAIRS = 500

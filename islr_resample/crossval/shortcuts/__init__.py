@@ -22,19 +22,16 @@ import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import Binarizer, FunctionTransformer, Normalizer, PolynomialFeatures
-from sklearn.utils import check_random_state
 
 from ...checks import is_pandas
 from ...parallel import count_workers, run_tasks
-from ..estimators import Fit, fit_context, fit_copy, predict_outputs, rank_warning
-from ..inner_folds import clone_with_inner_folds
+from ..estimators import Fit, clone_with_folds, fit_context, fit_copy, predict_outputs, rank_warning
 from ..inputs import Data, Features
 from ..splits import Splits
 from . import linear, sizes
-from .sizes import fingerprint
 
 
 class Shortcut(NamedTuple):
@@ -82,7 +79,7 @@ class Fold(NamedTuple):
 
     def after(self, step: BaseEstimator) -> "Fold":
         """Fit a step to the training rows alone, as a Pipeline does, and transform both sides."""
-        step = clone_with_inner_folds(step, self.data, self.train)
+        step = clone_with_folds(step, self.data, self.train)
         X, y = deepcopy(self.X_train), self.y_train.copy()
         X = step.fit_transform(X, y)
         return self._replace(X_train=X, y_train=y, X_test=step.transform(deepcopy(self.X_test)))
@@ -145,7 +142,7 @@ def _take_apart(position: int, model: BaseEstimator) -> Candidate:
     shortcut = SHORTCUTS.get(type(model))
     key = shortcut.family_of(model) if shortcut else sizes.ensemble_family(model)
     family = None if key is None else (type(model).__name__, key)
-    return Candidate(position, steps, tuple(map(fingerprint, steps)), model, family)
+    return Candidate(position, steps, tuple(map(sizes.fingerprint, steps)), model, family)
 
 
 def _group(candidates: list[Candidate], key: Callable) -> Iterable[list[Candidate]]:
@@ -157,8 +154,10 @@ def _group(candidates: list[Candidate], key: Callable) -> Iterable[list[Candidat
 
 def _gains_alone(candidate: Candidate, data: Data) -> bool:
     """Tell whether it pays to go split by split for a candidate that shares nothing."""
-    pays = data.has_related_rows if type(candidate.last) is RidgeCV else candidate.steps
-    return bool(candidate.family and pays)
+    if not candidate.family or type(candidate.last) is RidgeCV:
+        return bool(candidate.family) and data.has_related_rows
+    # With many columns, one ordinary ridge fit is quicker than the shortcut's care for rounding.
+    return bool(candidate.steps) and (type(candidate.last) is not Ridge or data.X.shape[-1] <= 30)
 
 
 def _learns_nothing(step: BaseEstimator) -> bool:
@@ -202,19 +201,15 @@ def _solve_one_split(candidates: list[Candidate], data: Data, config: dict, task
 
 
 def _share_steps(candidates: list[Candidate], fold: Fold, depth: int) -> Iterator[tuple]:
-    """Fit each distinct step at this depth once, and go on with the candidates that share it."""
+    """Fit each distinct step at this depth once, and go on with the candidates that share it.
+
+    A random step is shared too, so its candidates are compared on the same random draws.
+    """
     for group in _group(candidates, lambda c: c.step_ids[depth : depth + 1] or c.family):
         if depth == len(group[0].steps):
             yield from _solve_last_steps(group, fold)
-            continue
-        generator = check_random_state(None)  # NumPy's global one.
-        before = generator.get_state()
-        transformed = fold.after(group[0].steps[depth])
-        if len(group) > 1 and fingerprint(generator.get_state()) != fingerprint(before):
-            # An unseeded random step draws afresh for each candidate, so it cannot be shared.
-            generator.set_state(before)
         else:
-            yield from _share_steps(group, transformed, depth + 1)
+            yield from _share_steps(group, fold.after(group[0].steps[depth]), depth + 1)
 
 
 def _solve_last_steps(family: list[Candidate], fold: Fold) -> Iterator[tuple[int, Fit]]:

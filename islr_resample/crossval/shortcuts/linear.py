@@ -15,8 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression, Ridge
 
 from ...polynomial import PolynomialRegression
-from ..estimators import Fit
-from ..inner_folds import MSE, inner_splits, ridge_cv_scoring
+from ..estimators import MSE, Fit, inner_splits, ridge_cv_scoring
 from ..inputs import Data
 from ..measures import Outputs, fold_means
 from ..splits import Splits
