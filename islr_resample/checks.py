@@ -100,6 +100,7 @@ def missing_dates(data: Any) -> np.ndarray:
     """Mark the gaps in data that is all dates or durations. In other data, nothing is marked."""
     is_table = hasattr(data, "columns") and hasattr(data, "dtypes")
     for dtype in data.dtypes if is_table else [getattr(data, "dtype", None)]:
+        # Only polars has this method. For any other dtype, calling bool() gives False.
         is_polars_date = getattr(dtype, "is_temporal", bool)()
         if getattr(dtype, "kind", "") not in ("m", "M") and not is_polars_date:
             return np.zeros(0, bool)
@@ -108,7 +109,11 @@ def missing_dates(data: Any) -> np.ndarray:
 
 
 def gaps_as_nan(data: Any) -> Any:
-    """Return data in which masked values and missing dates are NaN, to be refused as such."""
+    """Return data in which masked values and missing dates are NaN, to be refused as such.
+
+    Data without gaps come back unchanged. If a date is missing the others become 0, since the
+    caller will only name the gaps.
+    """
     if np.ma.is_masked(data):
         return data.astype(float).filled(np.nan)
     is_missing = missing_dates(data)

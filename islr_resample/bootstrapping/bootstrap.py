@@ -107,7 +107,7 @@ def bootstrap(
     is_plain = method == "plain"
     shortcut = None if is_plain or se else find_shortcut(stat, scheme)
     if not shortcut:
-        inputs.prepare_copies([stat, se] if se else [stat], scheme, n_jobs, method)
+        inputs.prepare_draws([stat, se] if se else [stat], scheme, n_jobs, method)
     scheme = choose_block_length(stat, scheme, shortcut)
 
     rng = np.random.default_rng(rng)
@@ -122,7 +122,8 @@ def bootstrap(
     advice = "" if scheme.strata else " If a rare class is missing, Strata(labels) keeps it in."
     stat.check_finite(replicates, "resamples", advice)
     replicates = np.asfortranarray(replicates)  # Stored by column, which is how it is read.
-    # The plain method promises SciPy's replicates to the last digit, so it changes fewer of them.
+    # Set replicates that differ from the estimate only by rounding equal to it. The plain method
+    # promises SciPy's replicates to the last digit, so it does that only if they all differ so.
     diagnostics.restore_ties(replicates, stat.estimate, only_if_constant=is_plain)
     if isinstance(scheme, Clusters) and not shortcut:
         diagnostics.refuse_merged_copies(stat, scheme, replicates)
@@ -196,12 +197,15 @@ class BootstrapResult(Estimate):
     def interval(self, method: str | None = None, confidence_level: float = 0.95) -> Interval:
         """Return a two-sided confidence interval, without drawing again.
 
+        The default and BCa also need the jackknife, so they may call the statistic again.
+
         Parameters
         ----------
         method : {"expanded", "percentile", "normal", "basic", "bca", "studentized"}, optional
             By default ``"expanded"``: BCa, with Student's t in place of the normal's z, so that it
-            is wider where the independent units are few or heavy-tailed. With 5 units or fewer,
-            and with `Blocks`, it is the estimate plus or minus t standard errors.
+            is wider where the independent units are few or heavy-tailed. On skewed data a limit
+            may reach the most extreme replicate. With very few units (up to 5, at 95%), and with
+            `Blocks`, the interval goes a multiple of the standard error each way.
         confidence_level : float
             Between 0 and 1.
 
@@ -214,8 +218,8 @@ class BootstrapResult(Estimate):
         ------
         ValueError
             For the default interval, if the replicates lie mostly on one side of the estimate, if
-            nothing in the data varies, or if the statistic is random. The other intervals are
-            formulas, and make no such checks.
+            nothing in the data varies, or if the statistic no longer gives its estimate, as when it
+            is random. The other intervals are formulas, and make no such checks.
 
         Examples
         --------

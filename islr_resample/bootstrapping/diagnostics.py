@@ -14,12 +14,13 @@ LARGEST_Z0 = 1
 
 def check_bootstrap(statistic: Statistic, scheme: Scheme, replicates: np.ndarray) -> None:
     """Refuse the default interval if the replicates cannot stand for the sampling distribution."""
-    # A random function would have no shortcut, and would have failed the trial of `axis`.
-    if statistic.method in ("plain", "batched") and statistic.is_random:
+    # A shortcut is for a function that we know, which always gives the same value.
+    if statistic.method in ("plain", "batched", "vectorized") and statistic.is_unrepeatable():
         raise ValueError(
             "The statistic gives different values on the same data, so there is no one estimate to "
-            'correct the interval by. If it is meant to be random, use .interval("percentile"). '
-            "Otherwise fix its seed inside it, as with random_state=0."
+            'correct the interval by. If it is meant to be random, use .interval("percentile"); '
+            "if not, fix its seed inside it, as with random_state=0. If it reads a variable that "
+            "has changed since the bootstrap, as in a loop, call .interval() before the change."
         )
     _refuse_no_variation(statistic, scheme, replicates)
     # Joining blocks moves the replicates off centre, so their interval uses only their spread.
@@ -159,6 +160,8 @@ def restore_ties(replicates: np.ndarray, estimate: np.ndarray, *, only_if_consta
         if farthest <= rounding:
             column[:] = value
         elif not only_if_constant:
+            # Under a huge offset, the whole spread may be only a few roundings wide. So merge only
+            # what is also tiny beside that spread, or real variation would be erased.
             column[distances <= min(rounding, farthest / 1000)] = value
 
 

@@ -101,7 +101,7 @@ def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
     return error
 
 
-def prepare_copies(stats: list[Statistic], scheme: Scheme, n_jobs: int | None, method: str) -> None:
+def prepare_draws(stats: list[Statistic], scheme: Scheme, n_jobs: int | None, method: str) -> None:
     """Do `prepare_loop` for the bootstrap, whose resamples can hold a row or a cluster twice.
 
     Two copies must count as two, so they should not share a label or an index. But new ones are
@@ -129,7 +129,7 @@ def _renumber_clusters(stats: list[Statistic], clusters: Groups, scheme: Scheme)
     # Try other labels on the data: each cluster takes the next one's number. A panel's dates
     # are numbered in order, because a statistic of a time series may rely on that order.
     renamed = clusters.codes if scheme.is_serial else (clusters.codes + 1) % len(clusters)
-    if any(s.is_changed_by(np.arange(data.n), renamed) and not s.is_random for s in stats):
+    if any(s.is_changed_by(np.arange(data.n), renamed) and not s.is_unrepeatable() for s in stats):
         raise ValueError(
             "The statistic changes when the clusters, or a panel's dates, are renamed. They "
             "must be, or two copies of one would merge. Put what it needs from them in a "
@@ -160,7 +160,7 @@ def _reads_index(statistic: Statistic) -> bool:
             # A random statistic changes anyway. It keeps any index but pandas' default one.
             indexes = [sample.values.index for sample in data.samples if sample.is_pandas]
             is_default = all(np.array_equal(index, range(len(index))) for index in indexes)
-            return not (is_default and statistic.is_random)
+            return not (is_default and statistic.is_unrepeatable())
     return False
 
 
@@ -169,7 +169,7 @@ def prepare_loop(statistics: list[Statistic], n_jobs: int | None, method: str) -
 
     That is: in how many processes, on how many resamples at once, and with what pandas index.
     """
-    if count_workers(n_jobs) > 1 and any(statistic.is_random for statistic in statistics):
+    if count_workers(n_jobs) > 1 and any(statistic.is_unrepeatable() for statistic in statistics):
         n_jobs = 1
         warn(
             "The statistic draws random numbers, which workers could repeat, so it runs in "

@@ -72,6 +72,7 @@ def expanded(
 
     # All n units lie below the truth with the chance 1 / 2ⁿ, and then every replicate does too. If
     # that is more than the tail allows (n < 6, at 95%), no quantile will do: use Student's t.
+    # With one stratum, df_if_normal + 1 is n.
     if 0.5 ** (df_if_normal + 1) > tail:
         t = t_quantile(df_if_normal, tail)
         return estimate + SIDES * inflation * t * standard_deviation(replicates)
@@ -196,6 +197,8 @@ def t_quantile(df: float, tail: float) -> float:
     """
     # Substituting t² = df (exp(w² / df) - 1) makes w nearly normal whatever df is. So one grid of
     # w serves: add up its density from the far end, and find where the total reaches the tail.
+    # The density is proportional to w exp(-w² / 2) / sqrt(1 - exp(-w² / df)), and negligible beyond
+    # 9. The last running total, log_beyond[-1], is that of the whole density, and normalises it.
     edges = np.linspace(9, 0, 451)
     w = (edges[1:] + edges[:-1]) / 2
     log_beyond = np.log(np.cumsum(w * np.exp(-w * w / 2) / np.sqrt(-np.expm1(-w * w / df))))

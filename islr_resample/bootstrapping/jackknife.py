@@ -121,6 +121,7 @@ class Jackknife:
         strata = [self.shifts[units] for units in self.scheme.units_by_stratum()]
         # A unit that pulls the estimate up has a negative shift. Deleting one of n units moves the
         # estimate n / (n - 1) times as far as replacing it would, so such shifts are scaled down.
+        # That factor only weighs the strata against each other. With one stratum it cancels.
         return [-centre(s)[0] * (1 if self.reads_positions else 1 - 1 / len(s)) for s in strata]
 
     def is_available(self, most_calls: float = np.inf) -> bool:

@@ -35,6 +35,7 @@ class FastGenerator(np.random.Generator):
     def integers(self, high: int, size: tuple[int, ...]) -> np.ndarray:  # type: ignore[override]
         # Each integer below `high` gets an equal share of the possible 16-bit or 32-bit words. The
         # few words that are left over are drawn again, so the result is exactly uniform.
+        # Sixteen bits will do if fewer than 1 word in 32 is left over.
         bits = 16 if 2**16 % high < 2**11 else 32
         draws = self.words(math.prod(size), bits)
         if high < 2**bits:

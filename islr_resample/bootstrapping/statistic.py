@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,14 +110,13 @@ class Statistic:
         rounding = 1e-3 * real_change + 1e-12 * np.abs(self.estimate).max()
         return not (np.abs(self.attempt(rows, labels) - self.estimate) <= rounding).all()
 
-    @cached_property
-    def is_random(self) -> bool:
-        """Whether the same data give different values."""
-        clusters = self.data.clusters
-        rows, labels = np.arange(self.data.n), clusters.codes if clusters else None
-        repeats = [self.attempt(rows, labels) for _ in range(4)]
-        rounding = 1e-12 * np.abs(self.estimate).max()
-        return not np.allclose(repeats, repeats[0], rtol=1e-9, atol=rounding, equal_nan=True)
+    def is_unrepeatable(self) -> bool:
+        """Tell whether the data no longer give the estimate, in a few tries.
+
+        The function may draw random numbers, or read a variable that has changed since then.
+        """
+        labels = self.data.clusters.codes if self.data.clusters else None
+        return any(self.is_changed_by(np.arange(self.data.n), labels) for _ in range(4))
 
     def restore(self, values: np.ndarray) -> Value:
         """Turn flat components back into what the function returns: a float, array or Series.

@@ -120,22 +120,24 @@ def evaluate(
 ) -> list["CVResult"]:
     """Cross-validate each estimator on the same splits."""
     check_choice("method", method, ("auto", "plain"))
-    # fits[i][split] will hold what estimator i predicted for the test rows of that split.
+    # fits[i][split] will hold what estimator i predicted for the test rows of that split. A
+    # shortcut may solve a range of splits together. Their predictions are then stored end to end,
+    # under the first of them.
     fits: list[dict[int, Fit]] = [{} for _ in estimators]
     needs_fit = np.ones((len(estimators), len(splits)), dtype=bool)
 
     if method == "auto" and HAS_SHORTCUTS:
         for i, solved, fit in take_shortcuts(estimators, data, splits, n_jobs):
-            # `solved` is a range of splits, and `fit` holds their predictions end to end.
             fits[i][solved.start] = fit
             needs_fit[i, solved.start : solved.stop] = False
 
     def make_job(split: int, i: int) -> Job:
         place = splits.name(split) + (f", candidate {i + 1}" if len(estimators) > 1 else "")
+        # argmax finds the first split that this estimator needs, which sets `is_first_fit`.
         return Job(estimators[i], *splits.pair(split), place, split == needs_fit[i].argmax())
 
     if needs_fit.any():  # Whatever no shortcut has solved is fitted in the ordinary way.
-        remaining = np.argwhere(needs_fit.T).tolist()
+        remaining = np.argwhere(needs_fit.T).tolist()  # Pairs (split, i), one split after another.
         done = run_jobs(starmap(make_job, remaining), len(remaining), data, n_jobs)
         for (split, i), fit in zip(remaining, done, strict=True):
             fits[i][split] = fit
@@ -183,7 +185,8 @@ def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Split
         if not np.isfinite(scores[name]).all():
             fold = splits.name(int(np.isfinite(scores[name]).argmin()))
             raise ValueError(f"scoring={name!r} is undefined in {fold}. Try fewer folds.")
-    # The splits may have been solved in different ways. Report the name that says most.
+    # The splits may have been solved in different ways. Report a named shortcut if there was one,
+    # and otherwise "shared" rather than "plain".
     method = max((fit.method for fit in fits.values()), key=lambda m: (m != "plain", m != "shared"))
     return CVResult(error, data.loss_name, scores, method, splits, outputs, truth, weights, losses)
 

@@ -235,6 +235,23 @@ def test_a_random_statistic_is_sent_to_the_percentile_interval():
         result.interval()
 
 
+@pytest.mark.parametrize("options", [{}, {"method": "plain"}, {"n_jobs": 2}], ids=str)
+@pytest.mark.parametrize("takes_axis", [False, True])
+def test_a_statistic_that_has_changed_since_the_bootstrap_is_refused(takes_axis, options):
+    power = 1
+
+    def moment(x, axis=None):
+        return (x**power).mean(axis=axis)
+
+    statistic = moment if takes_axis else lambda x: moment(x)
+    result = rs.bootstrap(SKEWED, statistic, n_resamples=999, rng=0, **options)
+    power = -1
+    with pytest.raises(ValueError, match="variable that has changed"):
+        result.interval()
+    power = 1
+    assert result.interval().low < SKEWED.mean() < result.interval().high
+
+
 def test_a_dear_jackknife_is_skipped_and_the_skewness_kept():
     sizes, x = [], np.random.default_rng(0).lognormal(0, 2, 2100)
 
@@ -244,7 +261,7 @@ def test_a_dear_jackknife_is_skipped_and_the_skewness_kept():
 
     result = rs.bootstrap(x, mean, n_resamples=1999, rng=0)
     default = result.interval()
-    assert set(sizes) == {len(x)}
+    assert sum(size < len(x) for size in sizes) < 10  # The jackknife would make 2,100 such calls.
     bca, percentile = result.interval("bca"), result.interval("percentile")
     assert abs(default.high - bca.high) < abs(percentile.high - bca.high) / 4
 

@@ -132,17 +132,18 @@ def _draw_and_add(values: np.ndarray, n_draws: int, count: int, rng: FastGenerat
     """Do the drawing for `_total_of_draws`, in the quicker of two ways."""
     # If at most this many columns are distinct, as with 0s and 1s, then one multinomial draw can
     # say how often each comes up. A look at the first 1,000 values usually rules that out.
-    (width, n), most = values.shape, n_draws * len(values) // LOOKUPS_PER_CELL
-    if most > 1 and len(np.unique(values[0, :1000])) <= min(most, 500):
+    (width, n), most_kinds = values.shape, n_draws * len(values) // LOOKUPS_PER_CELL
+    if most_kinds > 1 and len(np.unique(values[0, :1000])) <= min(most_kinds, 500):
         ordered = values[:, np.lexsort(values)]
         firsts = np.flatnonzero(np.r_[True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)])
-        if len(firsts) <= most:
+        if len(firsts) <= most_kinds:
             shares, kinds = np.diff([*firsts, n]) / n, ordered[:, firsts]
             counts = batch_counts(count, batch_size(len(firsts)))
             return np.hstack([kinds @ rng.multinomial(n_draws, shares, k).T for k in counts])
     # Otherwise look the columns up, from one chunk at a time, small enough to stay in the cache.
     # A binomial draw decides how many of each total's remaining draws fall in this chunk. With
     # chunks of 256, we can list the sums of all 256² pairs, so that one look-up does for two draws.
+    # That list pays only if it is drawn from often, and fits the cache for up to 4 variables.
     by_pairs = count >= RESAMPLES_FOR_PAIRS and n_draws >= n and width <= 4
     size = 2**8 if by_pairs else 2**13
     totals, remaining, starts = np.zeros((width, count)), np.full(count, n_draws), range(0, n, size)
@@ -171,7 +172,7 @@ def _look_up(table: np.ndarray, n_draws: np.ndarray, rng: FastGenerator) -> np.n
         for variable, total in zip(table, totals[:, batch.start : batch.stop], strict=True):
             if ones is None:
                 total[:] = np.add.reduceat(variable.take(drawn), cuts)[:-1]
-            else:
+            else:  # This needs no spare draw, so skip one.
                 total[:] = variable.take(drawn[1:]).reshape(len(batch), typical) @ ones
     return totals * (n_draws > 0)  # reduceat does not give 0 for an empty range.
 

@@ -110,7 +110,7 @@ def take_shortcuts(
     # First, try to solve all the splits at once, for each family that has the same earlier steps.
     for family in _group(candidates, lambda c: (c.step_ids, c.family)):
         fits = _solve_all_splits(family, data, splits)
-        unsolved += family[len(fits) :]
+        unsolved += [] if fits else family  # A shortcut solves the whole family, or none of it.
         for candidate, fit in zip(family, fits, strict=False):
             if len(fit.unsure) == 0:
                 yield candidate.position, every_split, fit
@@ -124,7 +124,8 @@ def take_shortcuts(
     # Second, go split by split. One worker then fits all the candidates on a split, which leaves
     # workers idle if they outnumber the splits. Only a family's shortcut makes up for that.
     unsolved = [c for c in unsolved if c.family or count_workers(n_jobs) <= len(splits)]
-    # Candidates have work in common if they begin with the same step, or are of one family.
+    # Candidates have work in common if they begin with the same step, or are of one family. A lone
+    # estimator with no shortcut has none, so nothing happens here and it is left to the loop.
     groups = _group(unsolved, lambda c: c.step_ids[:1] or c.family or c.position)
     if sharing := [c for group in groups for c in group if len(group) > 1 or _gains_alone(c, data)]:
         work = partial(_solve_one_split, sharing, data, get_config())

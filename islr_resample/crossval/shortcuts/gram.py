@@ -18,8 +18,9 @@ from ..splits import Splits
 
 # Rows are handled in blocks of this many values, which stay in the processor's cache.
 BLOCK_VALUES = 2**15
-# The size of one rounding error, as a share of the relative error that we accept in a prediction.
-# We accept 1e-9, to be safely within the 1e-8 that the docs promise.
+# The size of one rounding error, in units of the relative error that we accept in a prediction.
+# We accept 1e-9, to be safely within the 1e-8 that the docs promise. So any error that is worked
+# out from this constant is too large once it reaches 1.
 ROUNDING = np.finfo(float).eps / 1e-9
 
 
@@ -129,12 +130,13 @@ class Models(NamedTuple):
 class Solution(NamedTuple):
     """All the models, fitted to one Gram matrix. Each has a column of `coefficients`.
 
-    Model m has the inverse Gram matrix ``basis @ diag(weights[:, m]) @ basis.T``. Its `risk` is its
-    estimated rounding error over the error that we accept, so that 1 or more is too much.
+    Model m has the inverse Gram matrix ``basis @ diag(shrinkage[:, m]) @ basis.T``. The shrinkage
+    is all ones for least squares, below 1 under a penalty, and 0 for a column that the model lacks.
+    Its `risk` is its estimated rounding error over the error that we accept: 1 or more is too much.
     """
 
     basis: np.ndarray
-    weights: np.ndarray
+    shrinkage: np.ndarray
     coefficients: np.ndarray
     risk: np.ndarray
 
@@ -153,6 +155,8 @@ class Solver:
         self.has_path = bool(self.extra_penalties.any())
         # How far rounding may have moved each diagonal entry. A training set's Gram matrix comes
         # from a subtraction, so its rounding is as large as that of the sums over all the rows.
+        # The second term is not rounding. It makes the risk reach 1 before the smallest singular
+        # value falls to the `cutoff`, where the estimator would drop a column and we would not.
         self.noise = ROUNDING * squares + models.cutoff**2 * squares[1:].sum() * is_slope
 
     def __call__(self, gram: np.ndarray) -> Solution | None:
@@ -160,21 +164,22 @@ class Solver:
         # The inverse of a Cholesky factor makes the columns orthonormal, one after another. So
         # a smaller model is a larger one without its last terms.
         basis = inverse_factor(gram[:-1, :-1], self.penalty)
-        weights, path_risk = self.is_used, 0.0
+        shrinkage, path_risk = self.is_used, 0.0
         if basis is None:
             return None
         if self.has_path:
             # Rotate the basis until the penalty is diagonal too: each penalty then only shrinks it.
             _, stretch, rotation = np.linalg.svd(basis[1:, 1:])
             basis[:, 1:] = basis[:, 1:] @ rotation.T
-            weights = 1 / (1 + np.outer(np.append(0, stretch**2), self.extra_penalties))
+            shrinkage = 1 / (1 + np.outer(np.append(0, stretch**2), self.extra_penalties))
             # The rotation mixes rounding from the weakest direction into all the others.
             path_risk = ROUNDING * stretch[0] * np.sqrt(self.extra_penalties)
             path_risk += 10 * np.sqrt(ROUNDING * self.noise.dot(basis * basis).sum())
-        coefficients = (basis * gram[-1, :-1].dot(basis)).dot(weights)
+        # This is (XᵀX)⁻¹Xᵀy for each model. The last row of the Gram matrix holds Xᵀy.
+        coefficients = (basis * gram[-1, :-1].dot(basis)).dot(shrinkage)
         # An error in the Gram matrix is magnified by its inverse, whose diagonal this computes.
-        risk = self.noise.dot(basis * basis).dot(weights)
-        return Solution(basis, weights, coefficients, risk + path_risk if self.has_path else risk)
+        risk = self.noise.dot(basis * basis).dot(shrinkage)
+        return Solution(basis, shrinkage, coefficients, risk + path_risk if self.has_path else risk)
 
 
 def inverse_factor(matrix: np.ndarray, diagonal: Any) -> np.ndarray | None:
@@ -193,7 +198,7 @@ def leave_one_out(design: Design, solution: Solution) -> np.ndarray:
     for block in blocks(n_rows, max(width, n_models)):
         rows = design.columns[:, block]
         scores = solution.basis.T @ rows[:-1]
-        leverage = solution.weights.T @ np.square(scores, out=scores)
+        leverage = solution.shrinkage.T @ np.square(scores, out=scores)
         # Dividing by 1 - h magnifies rounding, without limit as the leverage h nears 1.
         if leverage.max() >= 1 - solution.risk.max():
             leverage[leverage >= 1 - solution.risk[:, None]] = np.nan
@@ -228,19 +233,19 @@ def wide_ridge(design: Design, penalties: np.ndarray) -> np.ndarray:
     ones = design.columns[0]
     kernel += np.outer(ones, ones * kernel.trace() / (len(y) * (ones @ ones)))
     predictions = np.full((len(penalties), len(splits.tested)), np.nan)
-    # Either way, the inverse for penalty m is basis @ diag(weights[:, m]) @ basis.T.
+    # Either way, the inverse for penalty m is basis @ diag(shrinkage[:, m]) @ basis.T.
     if len(penalties) == 1:
-        basis, weights = inverse_factor(kernel, penalties[0]), np.ones((len(y), 1))
+        basis, shrinkage = inverse_factor(kernel, penalties[0]), np.ones((len(y), 1))
         if basis is None:
             return predictions
     else:
         spectrum, basis = np.linalg.eigh(kernel)
-        weights = 1 / (np.maximum(spectrum, 0)[:, None] + penalties)
-    diagonal = basis**2 @ weights
+        shrinkage = 1 / (np.maximum(spectrum, 0)[:, None] + penalties)
+    diagonal = basis**2 @ shrinkage
     is_safe = ROUNDING * kernel.diagonal().max() * diagonal.sum(axis=0) < 1
 
     # An unpenalised intercept takes the direction of the ones out of the inverse.
-    of_ones, of_y = ((basis * (v @ basis)) @ weights for v in (ones, y))
+    of_ones, of_y = ((basis * (v @ basis)) @ shrinkage for v in (ones, y))
     total = ones @ of_ones
     of_y -= of_ones * (ones @ of_y) / total
     if splits.is_leave_one_out:
@@ -249,7 +254,7 @@ def wide_ridge(design: Design, penalties: np.ndarray) -> np.ndarray:
         test = tested[splits.span(split)]
         rows, parts = basis[test], of_ones[test].T
         for m in np.flatnonzero(is_safe):
-            block = (rows * weights[:, m]) @ rows.T - parts[m, :, None] * parts[m] / total[m]
+            block = (rows * shrinkage[:, m]) @ rows.T - parts[m, :, None] * parts[m] / total[m]
             predictions[m, splits.span(split)] = y[test] - lapack.dposv(block, of_y[test, m])[1]
     predictions[~is_safe] = np.nan
     return predictions / ones[tested] + design.shift[-1]

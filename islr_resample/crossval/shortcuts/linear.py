@@ -45,6 +45,7 @@ def family_of(model: BaseEstimator) -> Hashable:
     if type(model) is Ridge:
         is_exact = model.solver in ("auto", "cholesky", "svd")
         return model.solver if is_exact and _is_nonnegative(model.alpha) else None
+    # The tolerance is what the family has in common. It may be 0: only None means "no shortcut".
     return tol if _is_nonnegative(tol := getattr(model, "tol", 0.0)) else None
 
 
@@ -101,10 +102,11 @@ def _predict(family: Family, X: np.ndarray, y: np.ndarray, weights: Any, splits:
     if X.dtype != np.float64 or (p >= n_rows and penalties.min() == 0):
         return None
     design = Design.build(X, y, weights, splits, degree=1)
-    # Give up on a column that lies very far from 0 for its spread: see LARGEST_OFFSET. The first
-    # sum of squares is that of the ones. A constant column borrows the largest of the others.
+    # Give up on a column that lies very far from 0 for its spread: see LARGEST_OFFSET. `squares`
+    # has a sum of squares for the ones, each predictor and y. A constant column has no spread, and
+    # its rounding matters only beside the other predictors, so it is judged by the widest of those.
     squares = design.gram.diagonal() if p < n_rows else np.square(design.columns).sum(axis=1)
-    variances = np.where(squares > 0, squares, squares[1:].max())[1:] / squares[0]
+    variances = np.where(squares > 0, squares, squares[1:-1].max())[1:] / squares[0]
     if not math.isfinite(squares.sum()) or (design.shift**2 > LARGEST_OFFSET**2 * variances).any():
         return None
     if p >= n_rows:
@@ -112,9 +114,12 @@ def _predict(family: Family, X: np.ndarray, y: np.ndarray, weights: Any, splits:
     if is_ridge:
         cutoff = SVD_CUTOFF if first.solver == "svd" else 0
     else:
+        # LinearRegression drops singular values below `tol` times the largest, and we would not.
+        # So stay clear of that by a factor of 2. Before scikit-learn 1.7 it has no `tol`.
         cutoff = max(2 * getattr(first, "tol", 0.0), SVD_CUTOFF)
-    # A path solves for all the penalties together. With many columns it costs as much as about ten
-    # separate solves, so a few penalties are then solved one by one.
+    # A "path" is a list of penalties that are solved together. With many columns it costs as much
+    # as about ten separate solves, so each of a few penalties is then a path of its own. The loop
+    # below runs once, or once for each penalty. Least squares is the single penalty 0.
     is_path = p <= 30 or len(family) >= 10 or splits.is_leave_one_out
     parts = []
     for path in penalties[None] if is_path else penalties[:, None]:
@@ -151,11 +156,16 @@ def _polynomials(degrees: Any, X: np.ndarray, y: np.ndarray, weights: Any, split
     return np.concatenate([_solve_collinear(design, model, is_ridge=False) for model in each])
 
 
-def _solve(design: Design, models: Models, most_risk: float = 0.25) -> np.ndarray | None:
-    """Return held-out predictions, or None if the columns are too collinear for a Gram matrix."""
+def _solve(design: Design, models: Models, risk_limit: float = 0.25) -> np.ndarray | None:
+    """Return held-out predictions, or None if the columns are too collinear for a Gram matrix.
+
+    A split is refitted if its risk of rounding reaches 1, and a training set has a higher risk than
+    all the rows together. So by default we give up at a quarter of that, since `_solve_collinear`
+    is then quicker than refitting many splits.
+    """
     solver = gram.Solver(design.gram, models)
     solution = solver(design.gram)
-    if solution is None or not solution.risk.max() < most_risk:
+    if solution is None or not solution.risk.max() < risk_limit:
         return None
     if design.splits.is_leave_one_out:
         return gram.leave_one_out(design, solution)
@@ -185,7 +195,7 @@ def _solve_collinear(design: Design, models: Models, is_ridge: bool) -> np.ndarr
     is_swallowed = 1e12 * models.penalties <= (dropped**2 @ lengths**2).max(initial=-1)
     cutoff = math.sqrt(gram.ROUNDING) if is_rough else max(models.cutoff, SVD_CUTOFF)
     rotated = Models(np.full_like(models.sizes, len(kept) + 1), models.penalties, cutoff)
-    found = _solve(replace(design, columns=np.vstack([ones, kept @ X, y])), rotated, most_risk=1)
+    found = _solve(replace(design, columns=np.vstack([ones, kept @ X, y])), rotated, risk_limit=1)
     if found is None:
         return np.full((len(models.sizes), len(design.splits.tested)), np.nan)
     found[is_swallowed & is_ridge] = np.nan
