@@ -325,7 +325,13 @@ WORKLOADS = [
             partial(one_sample, mean_square, wrap=pd.Series),
             *s,
         )
-        for s in [(200, 1999), (200, 9999), (5000, 1999)]
+        for s in [(200, 1999), (200, 9999), (5000, 1999), (50_000, 499)]
+    ),
+    *(
+        row(
+            "scipy.stats.skew, Series", 1, partial(one_sample, scipy.stats.skew, wrap=pd.Series), *s
+        )
+        for s in [(100, 999), (1000, 9999)]
     ),
     row("default interval, mean", 2, partial(by_default, np.mean), 50, 9999),
     row("default interval, SD", 1, partial(by_default, np.std), 1000, 1999),

@@ -112,7 +112,7 @@ def bootstrap(
 
     rng = np.random.default_rng(rng)
     # Starting from a copy of the generator gives the standard error function the same resamples.
-    errors = _run_loop(se, scheme, n_resamples, copy.deepcopy(rng)) if se else None
+    se_replicates = _run_loop(se, scheme, n_resamples, copy.deepcopy(rng)) if se else None
     if shortcut:
         stat.method = shortcut.name
         replicates = shortcut.replicates(n_resamples, FastGenerator(rng))
@@ -123,7 +123,8 @@ def bootstrap(
     stat.check_finite(replicates, "resamples", advice)
     replicates = np.asfortranarray(replicates)  # Stored by column, which is how it is read.
     # Set replicates that differ from the estimate only by rounding equal to it. The plain method
-    # promises SciPy's replicates to the last digit, so it does that only if they all differ so.
+    # promises SciPy's replicates to the last digit, so it does that only for a statistic that is
+    # constant, where every replicate is within rounding of the estimate.
     diagnostics.restore_ties(replicates, stat.estimate, only_if_constant=is_plain)
     if isinstance(scheme, Clusters) and not shortcut:
         diagnostics.refuse_merged_copies(stat, scheme, replicates)
@@ -138,7 +139,7 @@ def bootstrap(
         _statistic=stat,
         _replicates=replicates,
         _jackknife=Jackknife(stat, scheme, shortcut),
-        _errors=(se, errors) if se else None,
+        _errors=(se, se_replicates) if se else None,
     )
 
 
@@ -165,7 +166,8 @@ class BootstrapResult(Estimate):
     bootstrap_distribution : ndarray or DataFrame
         The replicates, with one resample in each row.
     method : str
-        How they were computed: ``"plain"``, ``"batched"``, ``"vectorized"``, or a shortcut's name.
+        How they were computed: ``"plain"``; ``"batched"``, which is the same loop with faster
+        draws; ``"vectorized"``, along the statistic's `axis`; or a shortcut's name.
     scheme : Rows, Strata, Clusters or Blocks
         How the rows were drawn. For `Blocks`, its `length` is the one that was used.
 
@@ -235,6 +237,7 @@ class BootstrapResult(Estimate):
         if method == "expanded":
             diagnostics.check_bootstrap(stat, self.scheme, self._replicates)
         limits = [self._limits(method, component, tail) for component in range(len(stat.estimate))]
+        # `bootstrap` gave this warning too, but the interval may be asked for much later.
         diagnostics.warn_of_extremes(stat.estimate, self._replicates)
         if method != "normal" and count < (needed := round(FEWEST_IN_TAIL / tail) - 1):
             warn(

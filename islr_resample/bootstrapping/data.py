@@ -61,7 +61,10 @@ class Sample:
         self.n, self.is_vector = self.values.shape[0], len(self.values.shape) == 1
 
     def take(self, batch: Batch, labels: np.ndarray | None, index: str) -> Sequence[Table]:
-        """Return each resample in the user's own type, with `labels` in its label columns."""
+        """Return each resample in the user's own type, with `labels` in its label columns.
+
+        `index` says what becomes of a pandas index: see `Data.index`.
+        """
         # Selecting rows is slow and slicing is quick, so select the whole batch and then slice it.
         rows = batch.ravel() if isinstance(batch, np.ndarray) else np.concatenate(batch)
         is_numpy = isinstance(self.values, np.ndarray)
@@ -156,7 +159,7 @@ class Data:
 
     def lower_and_upper_halves(self) -> list[np.ndarray]:
         """Return resamples that hold the smaller half of a sample's values twice, or the larger."""
-        orders = [np.argsort(np.asarray(sample.values)) for sample in self.samples]
+        orders = [np.argpartition(np.asarray(s.values), s.n // 2) for s in self.samples]
         halves = [np.repeat(o[::step], 2)[: len(o)] for step in (1, -1) for o in orders]
         if not self.are_independent:
             return halves
@@ -213,9 +216,10 @@ def _list_to_array(rows: list) -> np.ndarray:
 
 
 def _wide_dtype(values: Table) -> Any:
-    """Name a dtype in which sums and squares neither overflow nor lose digits; None if it has one.
+    """Return the dtype to convert to, so that sums and squares neither overflow nor lose digits.
 
-    Integers stay integers while they are small enough to be counts, labels or row numbers.
+    Return None if the values need no conversion. Integers stay integers while they are small enough
+    to be counts, labels or row numbers.
     """
     if fields := getattr(values.dtype, "names", None):
         return [(f, _wide_dtype(values[f]) or values[f].dtype, values[f].shape[1:]) for f in fields]

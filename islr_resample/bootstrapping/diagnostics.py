@@ -45,7 +45,7 @@ def _refuse_off_centre(statistic: Statistic, replicates: np.ndarray) -> None:
 
 
 def _refuse_no_variation(statistic: Statistic, scheme: Scheme, replicates: np.ndarray) -> None:
-    """Refuse the default interval where the data hold no exception, as with 30 successes in 30.
+    """Refuse the default interval where all the outcomes are alike, as with 30 successes in 30.
 
     No resample can then differ, though the next sample easily could. A median of tied values may
     also be the same in every resample, but rightly so: `_can_move` tells the two apart.
@@ -143,7 +143,7 @@ def _can_move(statistic: Statistic, arms: list[np.ndarray], *others: np.ndarray)
 def _name(statistic: Statistic, component: int | np.intp) -> str:
     if len(statistic.estimate) == 1:
         return "the statistic"
-    return f"component {component if statistic.labels is None else statistic.labels[component]}"
+    return f"component {component if statistic.names is None else statistic.names[component]}"
 
 
 def restore_ties(replicates: np.ndarray, estimate: np.ndarray, *, only_if_constant: bool) -> None:

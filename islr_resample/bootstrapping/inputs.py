@@ -9,7 +9,7 @@ import numpy as np
 from ..checks import check_same_index, find_dates, warn
 from ..least_squares import ols_coefficients
 from ..parallel import count_workers
-from .data import Column, Data, Sample, Table, batch_size, value_codes
+from .data import Column, Data, Sample, Table, value_codes
 from .schemes import Groups, IndependentSamples, Rows, Scheme
 from .statistic import Function, Statistic, mean_difference, unwrap
 
@@ -91,7 +91,7 @@ def check_weights_and_strata(statistic: Function, scheme: Scheme) -> None:
 def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
     """Wrap the user's standard error function, which must match the statistic in shape."""
     error = Statistic(function, statistic.data, "standard_error function")
-    ours, theirs = error.labels, statistic.labels
+    ours, theirs = error.names, statistic.names
     is_mislabelled = ours is not None and theirs is not None and not ours.equals(theirs)
     if is_mislabelled or len(error.estimate) != len(statistic.estimate):
         raise ValueError(
@@ -175,7 +175,8 @@ def prepare_loop(statistics: list[Statistic], n_jobs: int | None, method: str) -
             "The statistic draws random numbers, which workers could repeat, so it runs in "
             "this process. To use workers, fix its seed inside it, as with random_state=0."
         )
-    # They must agree on this, because it sets the size of a batch, and so which rows are drawn.
+    # The statistic and its standard error function must use the same method, because that sets the
+    # size of a batch, and so which rows are drawn.
     if method == "auto":
         method = "vectorized" if all(map(_works_along_axis, statistics)) else "batched"
     for statistic in statistics:
@@ -196,7 +197,7 @@ def _works_along_axis(statistic: Statistic) -> bool:
     # After any error we use the loop, which will raise it again if it matters.
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
         takes_axis = "axis" in inspect.signature(statistic.function).parameters
-        if takes_axis and batch_size(data.n) >= 4 and not data.clusters:
+        if takes_axis and not data.clusters:
             # Ordinary resamples share their maximum and much else, which would hide a step that
             # forgets `axis`. So we try ones that have nothing in common, together and one by one.
             trial = np.array([np.arange(data.n), *data.lower_and_upper_halves()])

@@ -36,8 +36,9 @@ class Interval(NamedTuple("Limits", [("low", Any), ("high", Any)])):
     statistic  2.0   6.0
     """
 
-    method: str
-    confidence_level: float
+    # The tuple's own methods, such as `_replace`, make an Interval that has neither.
+    method: str | None = None
+    confidence_level: float | None = None
 
     def __repr__(self) -> str:
         return describe(self, "low", "high", "method", "confidence_level")
@@ -65,7 +66,9 @@ def expanded(
     inflation, shares = np.sqrt(unbiased.sum() / variances.sum()), unbiased / unbiased.sum()
 
     # Satterthwaite's degrees of freedom: n - 1 in one normal sample, and fewer with heavy tails,
-    # which make a variance less certain. Strata are combined as in Welch's test.
+    # which make a variance less certain. A sample variance has the relative variance
+    # 2 / (n - 1) + (excess kurtosis) / n, and a chi-squared has 2 / df: set the two equal, and
+    # solve for df. Strata are combined as in Welch's test.
     df_if_normal = 1 / np.sum(shares**2 / np.maximum(n - 1, 1))
     heavy_tails = np.maximum([_excess_kurtosis(each) for each in squares], 0)
     df = 1 / (1 / df_if_normal + np.sum(shares**2 * heavy_tails / (2 * n)))
@@ -199,6 +202,7 @@ def t_quantile(df: float, tail: float) -> float:
     # w serves: add up its density from the far end, and find where the total reaches the tail.
     # The density is proportional to w exp(-w² / 2) / sqrt(1 - exp(-w² / df)), and negligible beyond
     # 9. The last running total, log_beyond[-1], is that of the whole density, and normalises it.
+    # This is the density of |t|, which folds both tails into one, so we look for 2 * tail.
     edges = np.linspace(9, 0, 451)
     w = (edges[1:] + edges[:-1]) / 2
     log_beyond = np.log(np.cumsum(w * np.exp(-w * w / 2) / np.sqrt(-np.expm1(-w * w / df))))

@@ -119,9 +119,10 @@ class Jackknife:
     def influence(self) -> list[np.ndarray]:
         """Each unit's pull on the estimate, in one array for each stratum."""
         strata = [self.shifts[units] for units in self.scheme.units_by_stratum()]
-        # A unit that pulls the estimate up has a negative shift. Deleting one of n units moves the
-        # estimate n / (n - 1) times as far as replacing it would, so such shifts are scaled down.
-        # That factor only weighs the strata against each other. With one stratum it cancels.
+        # A unit that pulls the estimate up has a negative shift. `_rows_without` usually deletes
+        # the unit, which moves the estimate n / (n - 1) times as far as putting another in its
+        # place would, so those shifts are scaled down. That factor only weighs the strata against
+        # each other. With one stratum it cancels.
         return [-centre(s)[0] * (1 if self.reads_positions else 1 - 1 / len(s)) for s in strata]
 
     def is_available(self, most_calls: float = np.inf) -> bool:

@@ -38,7 +38,8 @@ class FastGenerator(np.random.Generator):
         # Sixteen bits will do if fewer than 1 word in 32 is left over.
         bits = 16 if 2**16 % high < 2**11 else 32
         draws = self.words(math.prod(size), bits)
-        if high < 2**bits:
+        if high < 2**bits:  # If they are equal, every word is already a row number.
+            # A `high` of 1 would need the divisor 2**bits, which does not fit in a word.
             draws //= min(2**bits // high, 2**bits - 1)
             left_over = (draws >= high).nonzero()[0]
             if len(left_over):

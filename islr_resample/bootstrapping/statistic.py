@@ -22,7 +22,7 @@ MOST_VALUES = 2 * 10**8  # Resamples times the statistic's components: 1.6 GB.
 
 
 class Shortcut(NamedTuple):
-    """A faster way to get what the loop would give, for one statistic, data set and scheme."""
+    """A faster way to draw replicates, which have the same distribution as those of the loop."""
 
     name: str
     replicates: Callable[[int, Any], np.ndarray]  # Takes their number, and a FastGenerator.
@@ -34,12 +34,13 @@ class Statistic:
     """The user's function, with its `data` and its `estimate` on them.
 
     Whatever the function returns is held as a flat array, whose entries are called *components*.
-    `restore` gives such arrays their shape and labels back.
+    `restore` gives such arrays their `shape` back, and the `names` of a Series.
     """
 
     n_jobs: int | None = None
-    # How the replicates are computed: "plain" or "batched" by `on_batch`, "vectorized" by
-    # `along_axis`, or else by the shortcut of this name.
+    # How the replicates are computed. "plain" and "batched" both call the function once for each
+    # resample, in `on_batch`; "batched" only draws the rows of many resamples together.
+    # "vectorized" calls it once for a whole batch, in `along_axis`. Any other name is a shortcut's.
     method = "batched"
 
     def __init__(self, function: Function, data: Data, name: str = "statistic") -> None:
@@ -49,8 +50,8 @@ class Statistic:
         _reuse_memory()
         # The estimate comes from a batch of one resample, which has every row once, in order.
         value = function(*(resamples[0] for resamples in data.take(np.arange(data.n)[None])))
-        self.shape = self._check_type(value)
-        self.labels = value.index.copy() if checks.is_pandas(value) else None
+        self.shape = self._checked_shape(value)
+        self.names = value.index.copy() if checks.is_pandas(value) else None
         self.estimate = self._flatten(value)
         self.check_finite(self.estimate[None], "the data")
 
@@ -81,12 +82,14 @@ class Statistic:
         ``choose_rows(range(10, 20))`` gives the rows of resamples 10 to 19. It is called in this
         process, on batches whose size ignores `n_jobs`, so workers cannot change the result.
         """
-        # Make at least 16 batches for the loop, so that workers can share them and a progress bar
-        # can move. Vectorized calls are quick, and do better with large batches.
-        is_vectorized = self.method == "vectorized"
-        most = math.ceil(count / 2) if is_vectorized else min(math.ceil(count / 16), 64)
-        compute = self.along_axis if is_vectorized else self.on_batch
-        pieces = split_range(count, min(most, batch_size(self.data.n)))
+        # The loop gets about 16 batches or more, of at most 64 resamples, so that workers can share
+        # them and a progress bar can move.
+        size = min(math.ceil(count / 16), 64, batch_size(self.data.n))
+        if self.method == "vectorized":
+            # Each call has a fixed cost, so make the batches large. Leave two for workers to share.
+            size = min(math.ceil(count / 2), 2 * batch_size(self.data.n))
+        compute = self.along_axis if self.method == "vectorized" else self.on_batch
+        pieces = split_range(count, size)
         batches = map(choose_rows, pieces)
         try:
             done = run_tasks(compute, batches, total=len(pieces), n_jobs=self.n_jobs, unit="batch")
@@ -105,10 +108,12 @@ class Statistic:
 
     def is_changed_by(self, rows: np.ndarray, labels: np.ndarray | None = None) -> bool:
         """Tell whether reordering or relabelling the rows moves the estimate beyond rounding."""
+        if not (change := np.abs(self.attempt(rows, labels) - self.estimate)).any():
+            return False
         # Leaving a row out shows how large a real change is, in this statistic's units.
         real_change = np.nan_to_num(np.abs(self.attempt(rows[1:]) - self.estimate), posinf=0)
         rounding = 1e-3 * real_change + 1e-12 * np.abs(self.estimate).max()
-        return not (np.abs(self.attempt(rows, labels) - self.estimate) <= rounding).all()
+        return not (change <= rounding).all()
 
     def is_unrepeatable(self) -> bool:
         """Tell whether the data no longer give the estimate, in a few tries.
@@ -116,21 +121,24 @@ class Statistic:
         The function may draw random numbers, or read a variable that has changed since then.
         """
         labels = self.data.clusters.codes if self.data.clusters else None
-        return any(self.is_changed_by(np.arange(self.data.n), labels) for _ in range(4))
+        # A random statistic may repeat a value by luck. A vectorized one has already given the
+        # same values twice, in the trial of its `axis`.
+        n_tries = 1 if self.method == "vectorized" else 4
+        return any(self.is_changed_by(np.arange(self.data.n), labels) for _ in range(n_tries))
 
     def restore(self, values: np.ndarray) -> Value:
         """Turn flat components back into what the function returns: a float, array or Series.
 
         Given a row of components for each resample, it returns an array or a DataFrame.
         """
-        if self.labels is None:
+        if self.names is None:
             shaped = values.reshape(values.shape[:-1] + self.shape).copy()
             return shaped if shaped.ndim else float(shaped)
         import pandas as pd
 
         if values.ndim == 1:
-            return pd.Series(values, index=self.labels, copy=True)
-        return pd.DataFrame(values, columns=self.labels, copy=True)
+            return pd.Series(values, index=self.names, copy=True)
+        return pd.DataFrame(values, columns=self.names, copy=True)
 
     def check_count(self, n_resamples: int) -> None:
         """Refuse too few resamples, or more than memory should be asked to hold."""
@@ -156,11 +164,11 @@ class Statistic:
         return f"{names[1]} (n={group.sum()}) minus {names[0]} (n={len(group) - group.sum()})"
 
     def _flatten(self, value: Value) -> np.ndarray:
-        if self.labels is not None:
+        if self.names is not None:
             # Match by label, because value_counts and the like reorder them on each resample.
-            if not value.index.equals(self.labels) and value.index.isin(self.labels).all():
-                value = value.reindex(self.labels)
-            if not value.index.equals(self.labels):
+            if not value.index.equals(self.names) and value.index.isin(self.names).all():
+                value = value.reindex(self.names)
+            if not value.index.equals(self.names):
                 raise ValueError(f"The {self.name} must return the same labels every time.")
             value = value.to_numpy(float, na_value=np.nan)
         flat = np.array(value, dtype=float)
@@ -171,7 +179,7 @@ class Statistic:
             )
         return flat.ravel()
 
-    def _check_type(self, value: Value) -> tuple[int, ...]:
+    def _checked_shape(self, value: Value) -> tuple[int, ...]:
         """Return the shape of `value`, or refuse it if it is not made of real numbers."""
         if checks.is_pandas(value) and value.ndim == 2:
             raise TypeError(f"The {self.name} returned a DataFrame. Return its .stack() instead.")

@@ -1,9 +1,9 @@
 """Fit a copy of the user's estimator, and read its outputs, inside Pipelines and wrappers too.
 
 The loop calls `fit_context`, `fit_copy` and `predict_outputs`, which come first. The rest sees to
-it that a fit is the one the user meant: it gets its weights, it keeps all its columns, and any
-folds that it makes for itself do not leak. For most estimators, on independent rows without
-weights, those functions return at once.
+it that a fit is the one the user meant: it gets its weights, any folds that it makes for itself do
+not leak, and there is a warning if it dropped a column. For most estimators, on independent rows
+without weights, those functions return at once.
 """
 
 from collections.abc import Callable, Iterator, Mapping

@@ -16,7 +16,7 @@ from .splitters import MAX_SPLITS, ForwardChain, KFold, LeaveOneOut, ValidationS
 
 CV: TypeAlias = int | BaseCrossValidator | Iterable[tuple[ArrayLike, ArrayLike]]
 
-MAX_LISTED_ROWS = 500_000_000
+MAX_STORED_ROWS = 500_000_000  # The row numbers of all the splits together: 4 GB.
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +134,8 @@ def make_inner_splits(cv: CV, data: Data) -> Splits:
 def make_splits(cv: CV, data: Data) -> Splits:
     """Draw the splits, and check them against the times, the weights and the scorers."""
     splits = _draw(cv, data)
+    # Passing times= asks that training come before testing. Dates that we only found in X do not:
+    # a list of splits may ignore them, though TimeSeriesSplit may not.
     must_go_forward = not data.times_were_found or isinstance(cv, TimeSeriesSplit)
     if data.times is not None and must_go_forward and splits.gap_in(data.times) is None:
         raise ValueError(
@@ -180,7 +182,7 @@ def _draw(cv: CV, data: Data) -> Splits:
 def _from_pairs(pairs: Iterable, data: Data, n_expected: int = 0) -> Splits:
     """Make splits from (train, test) pairs, checking each for leaks."""
     n_rows, groups = len(data.y), data.groups
-    tests, trains, n_listed = [], {}, 0
+    tests, trains, n_stored = [], {}, 0
     for split, pair in enumerate(pairs):
         fold = f"fold {split + 1}"
         if not hasattr(pair, "__len__") or len(pair) != 2:
@@ -203,21 +205,22 @@ def _from_pairs(pairs: Iterable, data: Data, n_expected: int = 0) -> Splits:
                 "a group splitter. To forecast a panel, pass times= in place of groups=."
             )
         tests.append(test)
-        n_listed += len(test) + len(trains.get(split, ()))
-        # Once rows are being listed again, expect the splits to come to be as large as those so
-        # far. That refuses too many of them now, and not after minutes of drawing.
+        n_stored += len(test) + len(trains.get(split, ()))
+        # Once more row numbers are stored than the data have rows, expect the remaining splits
+        # to be as large as those so far. That refuses too many now, not after minutes of drawing.
         n_splits = max(n_expected, len(tests))
-        _check_size(n_splits, n_listed * n_splits // len(tests) if n_listed > n_rows else 0, n_rows)
+        _check_size(n_splits, n_stored * n_splits // len(tests) if n_stored > n_rows else 0, n_rows)
     if not tests:
         raise ValueError("cv gave no splits. If it is a generator, it has been used up.")
     return replace(Splits.from_tests(n_rows, tests, _count_repeats(tests)), trains=trains)
 
 
-def _check_size(n_splits: int, n_listed: int, n_rows: int) -> None:
-    if n_splits > max(MAX_SPLITS, n_rows) or n_listed > max(MAX_LISTED_ROWS, n_rows):
+def _check_size(n_splits: int, n_stored: int, n_rows: int) -> None:
+    """Refuse more splits, or more stored row numbers, than time and memory allow."""
+    if n_splits > max(MAX_SPLITS, n_rows) or n_stored > max(MAX_STORED_ROWS, n_rows):
         raise ValueError(
             f"cv is limited to {MAX_SPLITS:,} splits (or one for each row), which together list "
-            f"{MAX_LISTED_ROWS:,} rows. Use k-fold, or fewer repeats."
+            f"{MAX_STORED_ROWS:,} rows. Use k-fold, or fewer repeats."
         )
 
 

@@ -310,6 +310,17 @@ def test_an_axis_that_is_half_honoured_is_not_used(statistic, n):
             assert run(data, statistic, n_resamples=2, rng=1).method == "batched"
 
 
+@pytest.mark.parametrize("n", [5, 40_000, 150_000])
+def test_the_axis_of_a_series_statistic_is_used_at_any_size(n):
+    def mean_square(x, axis=0):
+        return (x * x).mean(axis=axis)
+
+    values = pd.Series(np.random.default_rng(0).uniform(size=n))
+    result = rs.bootstrap(values, mean_square, n_resamples=200, rng=0)
+    assert result.method == "vectorized"
+    assert result.standard_error == pytest.approx((values**2).std(ddof=0) / n**0.5, rel=0.2)
+
+
 @both_methods
 @pytest.mark.filterwarnings("ignore:The bootstrap fails")
 def test_a_statistic_with_its_own_generator_gets_distinct_draws(method):

@@ -252,6 +252,11 @@ def test_a_statistic_that_has_changed_since_the_bootstrap_is_refused(takes_axis,
     assert result.interval().low < SKEWED.mean() < result.interval().high
 
 
+def test_an_interval_with_a_limit_replaced_can_be_printed():
+    interval = rs.bootstrap(SKEWED, np.mean, rng=0).interval()._replace(low=0.0)
+    assert repr(interval).startswith("Interval(low=0, high=")
+
+
 def test_a_dear_jackknife_is_skipped_and_the_skewness_kept():
     sizes, x = [], np.random.default_rng(0).lognormal(0, 2, 2100)
 

@@ -7,7 +7,7 @@ from ...metrics import area_under_roc, metric_name
 from ..data import batch_size, split_range
 from ..schemes import FastGenerator, Scheme
 from ..statistic import Shortcut, Statistic, unwrap
-from .totals import batch_counts, unit_totals
+from .totals import batch_sizes, unit_totals
 
 # A resample that keeps less than this share of some direction loses too many digits: refit it.
 WEAKEST_DIRECTION = 1e-6
@@ -43,7 +43,7 @@ def least_squares(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
 
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
         # A matrix product is fast only on several resamples at once, if memory allows them.
-        sizes = batch_counts(count, max(batch_size(max(n, p * p)), min(16, 2**22 // n)))
+        sizes = batch_sizes(count, max(batch_size(max(n, p * p)), min(16, 2**22 // n)))
         drawn = (_draw_counts(scheme, None, n, size, rng) for size in sizes)
         columns = np.ascontiguousarray(np.vstack([basis.T, residuals]))
         first, second = np.triu_indices(p + 1)
@@ -80,8 +80,8 @@ def auc(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     cells = levels + n_levels * is_positive
 
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
-        counts = batch_counts(count, batch_size(scheme.n))
-        drawn = (_draw_counts(scheme, cells, 2 * n_levels, each, rng) for each in counts)
+        sizes = batch_sizes(count, batch_size(scheme.n))
+        drawn = (_draw_counts(scheme, cells, 2 * n_levels, each, rng) for each in sizes)
         return np.concatenate([area_under_roc(*np.hsplit(each, 2)) for each in drawn])[:, None]
 
     def jackknife() -> np.ndarray:

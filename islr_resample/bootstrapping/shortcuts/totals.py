@@ -28,7 +28,8 @@ def mean(statistic: Statistic, scheme: Scheme) -> Shortcut | None:
     sample, *others = statistic.data.samples
     if statistic.function is not np.mean or others or (x := sample.numbers()) is None:
         return None
-    # Measuring from one of the values removes an offset and keeps whole numbers whole.
+    # Measure from one of the values. Then a large offset costs no digits, and whole numbers stay
+    # exact. Choose the one nearest 0, because subtracting an outlier would round all the others.
     origin = x[np.abs(x).argmin()]
     return from_totals("mean", scheme, (x - origin)[None], lambda n, sums: sums[0] / n, origin)
 
@@ -78,8 +79,8 @@ def from_totals(
         return np.atleast_2d(formula(totals[-1], totals[:-1])).T
 
     def replicates(count: int, rng: FastGenerator) -> np.ndarray:
-        counts = batch_counts(count, max(1, 2**22 // len(table)))
-        drawn = (_draw_totals(table, scheme, each, rng) for each in counts)
+        sizes = batch_sizes(count, max(1, 2**22 // len(table)))  # At most 32 MB of totals at once.
+        drawn = (_draw_totals(table, scheme, each, rng) for each in sizes)
         return origin + np.vstack([apply_formula(totals) for totals in drawn])
 
     def jackknife() -> np.ndarray:
@@ -94,7 +95,7 @@ def unit_totals(scheme: Scheme, table: np.ndarray) -> np.ndarray:
     return scheme.units.totals(table) if scheme.units else table
 
 
-def batch_counts(total: int, size: int) -> Iterator[int]:
+def batch_sizes(total: int, size: int) -> Iterator[int]:
     """Yield the sizes of the batches that make up `total`, with a progress bar if they are slow."""
     pieces = split_range(total, size)
     return with_progress(map(len, pieces), total=len(pieces), unit="batch")
@@ -108,7 +109,7 @@ def _draw_totals(table: np.ndarray, scheme: Scheme, count: int, rng: FastGenerat
         return sum(_total_of_draws(stratum, stratum.shape[1], count, rng) for stratum in strata)
     table = scheme.clusters.totals(table) if scheme.clusters else table  # A column for each time.
     if scheme.kind == "stationary":
-        batches = (scheme.draw_times(k, rng) for k in batch_counts(count, batch_size(table.size)))
+        batches = (scheme.draw_times(k, rng) for k in batch_sizes(count, batch_size(table.size)))
         return np.hstack([table.take(times, axis=1).sum(axis=2) for times in batches])
     # A resample is some whole blocks and the start of one more. A block's total is the difference
     # between two running totals.
@@ -131,27 +132,28 @@ def _total_of_draws(values: np.ndarray, n_draws: int, count: int, rng: FastGener
 def _draw_and_add(values: np.ndarray, n_draws: int, count: int, rng: FastGenerator) -> np.ndarray:
     """Do the drawing for `_total_of_draws`, in the quicker of two ways."""
     # If at most this many columns are distinct, as with 0s and 1s, then one multinomial draw can
-    # say how often each comes up. A look at the first 1,000 values usually rules that out.
-    (width, n), most_kinds = values.shape, n_draws * len(values) // LOOKUPS_PER_CELL
+    # say how often each comes up. Sorting all the columns to find that out is slow, so look at the
+    # first 1,000 values first. If over half of them are distinct, take the data to be continuous.
+    (n_variables, n), most_kinds = values.shape, n_draws * len(values) // LOOKUPS_PER_CELL
     if most_kinds > 1 and len(np.unique(values[0, :1000])) <= min(most_kinds, 500):
         ordered = values[:, np.lexsort(values)]
         firsts = np.flatnonzero(np.r_[True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)])
         if len(firsts) <= most_kinds:
             shares, kinds = np.diff([*firsts, n]) / n, ordered[:, firsts]
-            counts = batch_counts(count, batch_size(len(firsts)))
-            return np.hstack([kinds @ rng.multinomial(n_draws, shares, k).T for k in counts])
+            sizes = batch_sizes(count, batch_size(len(firsts)))
+            return np.hstack([kinds @ rng.multinomial(n_draws, shares, k).T for k in sizes])
     # Otherwise look the columns up, from one chunk at a time, small enough to stay in the cache.
     # A binomial draw decides how many of each total's remaining draws fall in this chunk. With
     # chunks of 256, we can list the sums of all 256² pairs, so that one look-up does for two draws.
     # That list pays only if it is drawn from often, and fits the cache for up to 4 variables.
-    by_pairs = count >= RESAMPLES_FOR_PAIRS and n_draws >= n and width <= 4
+    by_pairs = count >= RESAMPLES_FOR_PAIRS and n_draws >= n and n_variables <= 4
     size = 2**8 if by_pairs else 2**13
-    totals, remaining, starts = np.zeros((width, count)), np.full(count, n_draws), range(0, n, size)
-    for start in with_progress(starts, total=len(starts), unit="chunk"):
+    totals, remaining = np.zeros((n_variables, count)), np.full(count, n_draws)
+    for start in with_progress(range(0, n, size), total=math.ceil(n / size), unit="chunk"):
         chunk = np.ascontiguousarray(values[:, start : start + size])
         n_here = rng.binomial(remaining, size / (n - start)) if size < n - start else remaining
         remaining = remaining - n_here
-        table = (chunk[:, None] + chunk[..., None]).reshape(width, -1) if by_pairs else chunk
+        table = (chunk[:, None] + chunk[..., None]).reshape(n_variables, -1) if by_pairs else chunk
         totals += _look_up(table, n_here >> 1 if by_pairs else n_here, rng)
         if by_pairs and (is_odd := n_here & 1).any():  # An odd number leaves one single draw.
             totals += is_odd * chunk.take(rng.integers(chunk.shape[1], (count,)), axis=1)
@@ -172,7 +174,7 @@ def _look_up(table: np.ndarray, n_draws: np.ndarray, rng: FastGenerator) -> np.n
         for variable, total in zip(table, totals[:, batch.start : batch.stop], strict=True):
             if ones is None:
                 total[:] = np.add.reduceat(variable.take(drawn), cuts)[:-1]
-            else:  # This needs no spare draw, so skip one.
+            else:  # This needs no spare draw. All the draws are alike, so leave out the first.
                 total[:] = variable.take(drawn[1:]).reshape(len(batch), typical) @ ones
     return totals * (n_draws > 0)  # reduceat does not give 0 for an empty range.
 
@@ -198,8 +200,8 @@ def null_by_subsets(
             if not is_exact:  # There are so few subsets that it is quicker to draw from a list.
                 totals = totals.take(rng.integers(len(totals), (count,)), axis=0)
         else:
-            counts = batch_counts(count, batch_size(len(units)))
-            totals = np.vstack([_random_subsets(len(units), fewer, k, rng) @ here for k in counts])
+            sizes = batch_sizes(count, batch_size(len(units)))
+            totals = np.vstack([_random_subsets(len(units), fewer, k, rng) @ here for k in sizes])
         totals = totals if fewer == size else here.sum(axis=0) - totals
         second = (second[:, None] + totals).reshape(-1, 2) if is_exact else second + totals
     first = table.sum(axis=0) - second

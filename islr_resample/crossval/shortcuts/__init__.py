@@ -122,7 +122,8 @@ def take_shortcuts(
                 yield candidate.position, run, Fit(fit.outputs.take(rows), fit.method)
 
     # Second, go split by split. One worker then fits all the candidates on a split, which leaves
-    # workers idle if they outnumber the splits. Only a family's shortcut makes up for that.
+    # workers idle if they outnumber the splits. In that case keep only the candidates whose last
+    # step has a shortcut, since that saves more than the idle workers lose.
     unsolved = [c for c in unsolved if c.family or count_workers(n_jobs) <= len(splits)]
     # Candidates have work in common if they begin with the same step, or are of one family. A lone
     # estimator with no shortcut has none, so nothing happens here and it is left to the loop.
@@ -155,6 +156,8 @@ def _group(candidates: list[Candidate], key: Callable) -> Iterable[list[Candidat
 
 def _gains_alone(candidate: Candidate, data: Data) -> bool:
     """Tell whether it pays to go split by split for a candidate that shares nothing."""
+    # Without a shortcut there is no gain. RidgeCV gains only with groups or times, where its own
+    # leave-one-out formula would leak and it would otherwise need a grid search.
     if not candidate.family or type(candidate.last) is RidgeCV:
         return bool(candidate.family) and data.has_related_rows
     # With many columns, one ordinary ridge fit is quicker than the shortcut's care for rounding.

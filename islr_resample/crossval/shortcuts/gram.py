@@ -32,7 +32,7 @@ class Design:
     """
 
     columns: np.ndarray
-    shift: np.ndarray  # What was subtracted from each predictor and from y, to bring them near 0.
+    shift: np.ndarray  # Roughly the mean of each predictor and of y, which was subtracted from it.
     splits: Splits  # They number the rows as they are stored here.
     # Whether the splits test row 0, row 1 and so on to the last, so that each fold is a slice.
     is_sorted: bool
@@ -52,7 +52,7 @@ class Design:
             y, weights = y[order], None if weights is None else weights[order]
         step = 1 + n_rows // 256  # A few hundred rows are enough to find the middle.
         sample = np.concatenate([X[::step].T, y[None, ::step]])
-        # Measured from a value of its own, a constant column becomes exactly zero.
+        # This is the mean of those rows, written so that a constant column gives exactly its value.
         shift = sample[:, 0] + (sample - sample[:, :1]).sum(axis=1) / sample.shape[1]
         basis = None if degree == 1 else NewtonBasis(sample[:-1], degree)
 
@@ -133,6 +133,8 @@ class Solution(NamedTuple):
     Model m has the inverse Gram matrix ``basis @ diag(shrinkage[:, m]) @ basis.T``. The shrinkage
     is all ones for least squares, below 1 under a penalty, and 0 for a column that the model lacks.
     Its `risk` is its estimated rounding error over the error that we accept: 1 or more is too much.
+    That counts only the rounding of the predictors' products, which the inverse magnifies. So a
+    prediction is accurate relative to the largest values of y, and not always to its own size.
     """
 
     basis: np.ndarray
@@ -157,6 +159,8 @@ class Solver:
         # from a subtraction, so its rounding is as large as that of the sums over all the rows.
         # The second term is not rounding. It makes the risk reach 1 before the smallest singular
         # value falls to the `cutoff`, where the estimator would drop a column and we would not.
+        # It adds cutoff² trace(G) trace(G⁻¹) to the risk of a Gram matrix G, and that product of
+        # traces is at least the squared ratio of the largest singular value to the smallest.
         self.noise = ROUNDING * squares + models.cutoff**2 * squares[1:].sum() * is_slope
 
     def __call__(self, gram: np.ndarray) -> Solution | None:
@@ -184,9 +188,11 @@ class Solver:
 
 def inverse_factor(matrix: np.ndarray, diagonal: Any) -> np.ndarray | None:
     """Return the triangle W for which ``W @ W.T`` inverts the matrix plus a diagonal, or None."""
-    total = matrix.copy()
-    total.ravel()[:: len(total) + 1] += diagonal
-    factor, failed = lapack.dpotrf(total.T, overwrite_a=True)
+    penalised = matrix.copy()
+    penalised.ravel()[:: len(matrix) + 1] += diagonal
+    # LAPACK's dpotrf is the Cholesky factorisation, and dtrtri inverts a triangle. The transpose
+    # of a symmetric matrix is the same matrix in the layout that LAPACK can use without a copy.
+    factor, failed = lapack.dpotrf(penalised.T, overwrite_a=True)
     return None if failed else lapack.dtrtri(factor, overwrite_c=True)[0]
 
 
