@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_PACKAGE_FOLDER = str(Path(__file__).parent)
+_PACKAGE_FOLDER = Path(__file__).parent
 _TIMES = ("date", "datetime", "datetime64", "period", "timedelta64")
 # Dates as read_csv leaves them, such as 2024-03 or 2024-03-31 12:00. They sort by time.
 _ISO_DATE = re.compile(r"[12]\d{3}-(0[1-9]|1[0-2])(-[0-3]\d([T ]\d\d:[\d:.+Z-]+)?)?")
@@ -180,6 +180,6 @@ def name_rows(rows: Iterable[int], most: int = 200) -> str:
 def warn(message: str) -> None:
     """Give a warning that points at the user's line, however deep in the package it arises."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+    while frame.f_back and Path(frame.f_code.co_filename).is_relative_to(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, UserWarning, stacklevel=level)

@@ -104,8 +104,9 @@ def check_standard_error(function: Function, statistic: Statistic) -> Statistic:
 def prepare_draws(stats: list[Statistic], scheme: Scheme, n_jobs: int | None, method: str) -> None:
     """Do `prepare_loop` for the bootstrap, whose resamples can hold a row or a cluster twice.
 
-    Two copies must count as two, so they should not share a label or an index. But new ones are
-    only safe if the `stats`, the statistic and any standard error function, ignore the old ones.
+    Two copies must count as two, so they should not share a label or an index. But new labels
+    or a new index are safe only if the `stats` do not read the old ones. Those are the statistic
+    and any standard error function.
     """
     if scheme.clusters:
         _renumber_clusters(stats, scheme.clusters, scheme)
@@ -181,7 +182,7 @@ def prepare_loop(statistics: list[Statistic], n_jobs: int | None, method: str) -
         method = "vectorized" if all(map(_works_along_axis, statistics)) else "batched"
     for statistic in statistics:
         statistic.n_jobs, statistic.method = n_jobs, method
-    # An index is kept only for a statistic that reads it, since it may hold a row's label twice.
+    # A resample's index repeats labels, so keep it only for a statistic that reads it.
     if (data := statistics[0].data).index == "carried":
         has_index = method != "vectorized" and any(sample.is_pandas for sample in data.samples)
         data.index = "carried" if has_index and any(map(_reads_index, statistics)) else "fresh"

@@ -73,9 +73,9 @@ def expanded(
     heavy_tails = np.maximum([_excess_kurtosis(each) for each in squares], 0)
     df = 1 / (1 / df_if_normal + np.sum(shares**2 * heavy_tails / (2 * n)))
 
-    # All n units lie below the truth with the chance 1 / 2ⁿ, and then every replicate does too. If
-    # that is more than the tail allows (n < 6, at 95%), no quantile will do: use Student's t.
-    # With one stratum, df_if_normal + 1 is n.
+    # For a median, all n units lie below the truth with the chance 1 / 2ⁿ, and then every replicate
+    # does too. If that is more than the tail allows (n < 6, at 95%), no quantile will do: use
+    # Student's t. We apply the same rule to any statistic. With one stratum, df_if_normal + 1 is n.
     if 0.5 ** (df_if_normal + 1) > tail:
         t = t_quantile(df_if_normal, tail)
         return estimate + SIDES * inflation * t * standard_deviation(replicates)

@@ -185,8 +185,9 @@ def summarise(fits: dict[int, Fit], truth: np.ndarray, data: Data, splits: Split
         if not np.isfinite(scores[name]).all():
             fold = splits.name(int(np.isfinite(scores[name]).argmin()))
             raise ValueError(f"scoring={name!r} is undefined in {fold}. Try fewer folds.")
-    # The splits may have been solved in different ways. Report a named shortcut if there was one,
-    # and otherwise "shared" rather than "plain".
+    # The splits may have been solved in different ways. Report a named shortcut if any split used
+    # one. Failing that, report "shared", which means that a Pipeline's earlier steps were fitted
+    # once for all the candidates and the last step as usual. Otherwise report "plain".
     method = max((fit.method for fit in fits.values()), key=lambda m: (m != "plain", m != "shared"))
     return CVResult(error, data.loss_name, scores, method, splits, outputs, truth, weights, losses)
 

@@ -159,8 +159,8 @@ def _draw(cv: CV, data: Data) -> Splits:
         cv = ForwardChain(int(cv), gap=data.gap)
     elif isinstance(cv, Integral):
         cv = KFold(int(cv), stratify=data.classes is not None)
-    # Our own splitters cannot leak, so we ask them only for their test rows, which is quicker.
-    # They use X only to count its rows, so y stands in for it.
+    # LeaveOneOut, KFold and ValidationSet cannot leak, so we ask them only for their test rows,
+    # which is quicker. They use X only to count its rows, so y stands in for it.
     if type(cv) in (LeaveOneOut, model_selection.LeaveOneOut):
         LeaveOneOut()._iter_test_indices(y, y, groups)  # This refuses to cut a group.
         return Splits(n_rows, np.arange(n_rows), np.arange(n_rows + 1))

@@ -356,3 +356,10 @@ def test_a_threshold_on_whole_numbers_that_clusters_share_is_not_taken_for_a_gro
     result = rs.bootstrap(age, lambda a: np.sum(a < 100), scheme=rs.Clusters(family), rng=0)
     assert result.estimate == 60
     assert result.standard_error == 0
+
+
+def test_a_warning_points_at_a_script_whose_name_begins_like_the_package():
+    script = f"{rs.__path__[0]}_demo.py"
+    with pytest.warns(UserWarning, match="extremes") as caught:
+        exec(compile("rs.bootstrap(Y, np.max, rng=0)", script, "exec"))
+    assert caught[0].filename == script

@@ -61,7 +61,7 @@ class Candidate(NamedTuple):
     steps: list[BaseEstimator]  # All but the last. A bare estimator has none.
     step_ids: tuple[Hashable, ...]  # Equal for steps with the same settings, which can be shared.
     last: BaseEstimator
-    family: Hashable  # None if the last step has no shortcut.
+    family_id: Hashable  # Equal within a family. None if the last step has no shortcut.
 
 
 class Fold(NamedTuple):
@@ -108,7 +108,7 @@ def take_shortcuts(
     candidates = [_take_apart(*numbered) for numbered in enumerate(estimators)]
     unsolved, every_split = [], range(len(splits))
     # First, try to solve all the splits at once, for each family that has the same earlier steps.
-    for family in _group(candidates, lambda c: (c.step_ids, c.family)):
+    for family in _group(candidates, lambda c: (c.step_ids, c.family_id)):
         fits = _solve_all_splits(family, data, splits)
         unsolved += [] if fits else family  # A shortcut solves the whole family, or none of it.
         for candidate, fit in zip(family, fits, strict=False):
@@ -124,10 +124,10 @@ def take_shortcuts(
     # Second, go split by split. One worker then fits all the candidates on a split, which leaves
     # workers idle if they outnumber the splits. In that case keep only the candidates whose last
     # step has a shortcut, since that saves more than the idle workers lose.
-    unsolved = [c for c in unsolved if c.family or count_workers(n_jobs) <= len(splits)]
+    unsolved = [c for c in unsolved if c.family_id or count_workers(n_jobs) <= len(splits)]
     # Candidates have work in common if they begin with the same step, or are of one family. A lone
     # estimator with no shortcut has none, so nothing happens here and it is left to the loop.
-    groups = _group(unsolved, lambda c: c.step_ids[:1] or c.family or c.position)
+    groups = _group(unsolved, lambda c: c.step_ids[:1] or c.family_id or c.position)
     if sharing := [c for group in groups for c in group if len(group) > 1 or _gains_alone(c, data)]:
         work = partial(_solve_one_split, sharing, data, get_config())
         tasks = enumerate(map(splits.pair, every_split))
@@ -143,8 +143,8 @@ def _take_apart(position: int, model: BaseEstimator) -> Candidate:
         model = model.steps[-1][1]
     shortcut = SHORTCUTS.get(type(model))
     key = shortcut.family_of(model) if shortcut else sizes.ensemble_family(model)
-    family = None if key is None else (type(model).__name__, key)
-    return Candidate(position, steps, tuple(map(sizes.fingerprint, steps)), model, family)
+    family_id = None if key is None else (type(model).__name__, key)
+    return Candidate(position, steps, tuple(map(sizes.fingerprint, steps)), model, family_id)
 
 
 def _group(candidates: list[Candidate], key: Callable) -> Iterable[list[Candidate]]:
@@ -158,8 +158,8 @@ def _gains_alone(candidate: Candidate, data: Data) -> bool:
     """Tell whether it pays to go split by split for a candidate that shares nothing."""
     # Without a shortcut there is no gain. RidgeCV gains only with groups or times, where its own
     # leave-one-out formula would leak and it would otherwise need a grid search.
-    if not candidate.family or type(candidate.last) is RidgeCV:
-        return bool(candidate.family) and data.has_related_rows
+    if not candidate.family_id or type(candidate.last) is RidgeCV:
+        return bool(candidate.family_id) and data.has_related_rows
     # With many columns, one ordinary ridge fit is quicker than the shortcut's care for rounding.
     return bool(candidate.steps) and (type(candidate.last) is not Ridge or data.X.shape[-1] <= 30)
 
@@ -181,7 +181,7 @@ def _learns_nothing(step: BaseEstimator) -> bool:
 def _solve_all_splits(family: list[Candidate], data: Data, splits: Splits) -> list[Fit]:
     """Run steps that learn nothing on all the rows, which cannot leak, and then the shortcut."""
     first, X = family[0], data.X
-    shortcut = SHORTCUTS.get(type(first.last)) if first.family else None
+    shortcut = SHORTCUTS.get(type(first.last)) if first.family_id else None
     if not shortcut or not all(map(_learns_nothing, first.steps)):
         return []
     try:
@@ -209,7 +209,7 @@ def _share_steps(candidates: list[Candidate], fold: Fold, depth: int) -> Iterato
 
     A random step is shared too, so its candidates are compared on the same random draws.
     """
-    for group in _group(candidates, lambda c: c.step_ids[depth : depth + 1] or c.family):
+    for group in _group(candidates, lambda c: c.step_ids[depth : depth + 1] or c.family_id):
         if depth == len(group[0].steps):
             yield from _solve_last_steps(group, fold)
         else:
@@ -223,9 +223,9 @@ def _solve_last_steps(family: list[Candidate], fold: Fold) -> Iterator[tuple[int
     def predict(model: BaseEstimator, method: str) -> Fit:
         return Fit(predict_outputs(model, lambda: deepcopy(fold.X_test), fold.data), method)
 
-    if family[0].family and type(models[0]) in sizes.ENSEMBLES:
+    if family[0].family_id and type(models[0]) in sizes.ENSEMBLES:
         fits = [predict(model, "stages") for model in sizes.cut_ensembles(models, fold.fit)]
-    elif family[0].family and (one_split := fold.as_one_split()):
+    elif family[0].family_id and (one_split := fold.as_one_split()):
         fits = list(SHORTCUTS[type(models[0])].solve(models, *one_split))
     for candidate, fit in zip_longest(family, fits):
         if fit and len(fit.unsure) == 0:

@@ -59,7 +59,7 @@ class Design:
         columns = np.empty((degree * p + 2, n_rows))
         columns[0], columns[-1] = 1, y - shift[-1]
         if order is not None and X.flags.f_contiguous:
-            # A DataFrame's columns are sorted one by one, straight into their place.
+            # If X is stored by column, as a DataFrame is, copy each into place in fold order.
             by_column = X.T.astype(float, copy=False)
             X, order = by_column.take(order, axis=1, out=columns[1 : p + 1], mode="clip").T, None
         for block in blocks(n_rows, len(columns)):
@@ -130,11 +130,14 @@ class Models(NamedTuple):
 class Solution(NamedTuple):
     """All the models, fitted to one Gram matrix. Each has a column of `coefficients`.
 
-    Model m has the inverse Gram matrix ``basis @ diag(shrinkage[:, m]) @ basis.T``. The shrinkage
-    is all ones for least squares, below 1 under a penalty, and 0 for a column that the model lacks.
-    Its `risk` is its estimated rounding error over the error that we accept: 1 or more is too much.
-    That counts only the rounding of the predictors' products, which the inverse magnifies. So a
-    prediction is accurate relative to the largest values of y, and not always to its own size.
+    Model m has the inverse Gram matrix ``basis @ diag(shrinkage[:, m]) @ basis.T``. The basis
+    already includes the smallest penalty. So the shrinkage is 1 for that model, below 1 on the
+    slopes for a larger penalty, and 0 for a column that the model lacks.
+
+    A model's `risk` is its estimated error over the error that we accept: 1 or more is too much. It
+    counts the rounding of the predictors' products and nearness to the `cutoff`, but not the
+    rounding of y. So a prediction is accurate relative to the largest values of y, and not always
+    to its own size.
     """
 
     basis: np.ndarray
