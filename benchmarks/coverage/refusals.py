@@ -11,7 +11,7 @@ from sklearn import metrics
 import islr_resample as rs
 
 from .rows import correlation, draw, sd
-from .study import Study, Trial, default_interval
+from .study import NO_INTERVAL, Study, Trial
 
 N_SAMPLES = 100
 ARM = np.arange(80) % 2
@@ -22,8 +22,10 @@ USER = np.arange(60) // 4
 def study(name: str, make_data: Callable, statistic: Callable, scheme: Any = None) -> Study:
     def trial(rng: np.random.Generator) -> Trial:
         options = {"paired": True, "scheme": scheme, "n_resamples": 499, "rng": rng}
-        result = rs.bootstrap(make_data(rng), statistic, **options)
-        return 0, {"expanded": default_interval(result)}
+        try:  # Some calls are refused by the bootstrap itself, and others by its interval.
+            return 0, {"expanded": rs.bootstrap(make_data(rng), statistic, **options).interval()}
+        except ValueError:
+            return 0, {"expanded": NO_INTERVAL}
 
     return Study(name, N_SAMPLES, trial)
 

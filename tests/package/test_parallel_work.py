@@ -70,10 +70,12 @@ def test_progress_appears_only_for_slow_work(delay, setting, is_shown, monkeypat
 
 
 INTERRUPTED = """
-import os, pathlib, sys, time
+import os, pathlib, signal, sys, time
 from sklearn.dummy import DummyRegressor
 import islr_resample as rs
 
+# A test run in the background of a shell ignores Ctrl-C, and this process would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 folder, parent = pathlib.Path(sys.argv[1]), os.getpid()
 
 def stall(*data):
