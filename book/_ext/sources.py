@@ -18,7 +18,7 @@ from .package import PACKAGE
 
 
 def source_page(module_path: str) -> str:
-    """Return the name of the page for a file such as ``islr_resample/plots`` (``.py``)."""
+    """Return the name of the page for a file such as ``islr_resample/display`` (``.py``)."""
     return f"source/{module_path}"
 
 

@@ -37,7 +37,7 @@ parts:
   - {caption: Reference, chapters: [{file: book/notes}]}
 """
 LINKS = "[task](../exercises/one.ipynb), [answer](../solutions/1-one.ipynb), [notes](notes.md)"
-SOURCE = "[source](../islr_resample/plots.py)"
+SOURCE = "[source](../islr_resample/display.py)"
 UNSET = {"ISLR_REPOSITORY": "", "ISLR_SOLUTIONS": ""}
 SECRET = "marzipan"
 
@@ -45,7 +45,7 @@ SECRET = "marzipan"
 def write_book(folder, code="print(1)"):
     write_notebook(folder / "book/index.ipynb", code, prose=f"# Welcome\n\n$x$ {LINKS} {SOURCE}")
     (folder / "islr_resample").mkdir(exist_ok=True)
-    (folder / "islr_resample/plots.py").touch()
+    (folder / "islr_resample/display.py").touch()
     write_notebook(folder / "exercises/one.ipynb")
     figure = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
     write_notebook(folder / "solutions/1-one.ipynb", figure, prose=f"# Answer\n\n{SECRET}")
@@ -105,7 +105,7 @@ def test_with_an_address_buttons_and_copies_lead_to_the_published_course(sites):
     assert links_in_copy(published) == [
         "https://ada.github.io/course/exercises/one.html",
         "https://ada.github.io/course/book/notes.html",
-        "https://ada.github.io/course/source/islr_resample/plots.html",
+        "https://ada.github.io/course/source/islr_resample/display.html",
     ]
 
 
@@ -151,7 +151,7 @@ def test_part_of_the_book_builds_and_links_to_the_rest_become_text(tmp_path):
         assert not {"task", "answer"} & {link.text for link in article.select("a")}
     assert not (site / "book/solutions.html").exists()
     assert dead_links(site) == []
-    assert [Path(link).name for link in links_in_copy(site)] == ["notes.html", "plots.html"]
+    assert [Path(link).name for link in links_in_copy(site)] == ["notes.html", "display.html"]
 
 
 def test_a_lesson_keeps_its_bench_when_the_laboratory_is_left_out(tmp_path):
