@@ -75,7 +75,8 @@ def bootstrap(
     Raises
     ------
     ValueError
-        If the statistic is NaN or infinite on the data or on any resample.
+        If the statistic is NaN or infinite on the data or on any resample, or if it counts a
+        cluster that is drawn twice only once.
 
     Notes
     -----
